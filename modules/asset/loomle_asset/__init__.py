@@ -1,0 +1,1 @@
+"""The Asset Domain: find assets and save their packages."""

@@ -1,0 +1,1 @@
+"""The Blueprint Domain: Blueprint settings, variables, graphs and components."""

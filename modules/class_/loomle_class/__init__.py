@@ -1,0 +1,1 @@
+"""The Class Domain: reflection and Class Defaults."""

@@ -1,0 +1,1 @@
+"""The Graph Domain: the nodes, pins and links of Blueprint graphs."""

@@ -1,0 +1,1 @@
+"""The StateTree Domain: States, tasks, transitions and bindings."""

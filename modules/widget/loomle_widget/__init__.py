@@ -1,0 +1,1 @@
+"""The Widget Domain: the Widget tree of a Widget Blueprint."""

@@ -1,0 +1,32 @@
+import shutil
+import stat
+
+import pytest
+from hypothesis import settings
+
+from tests.shared import CORPUS
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """Keep staged edits, backups and caches out of the user's own folders."""
+    monkeypatch.setenv("LOOMLE_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setenv("LOOMLE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.delenv("LOOMLE_PROJECT_ROOT", raising=False)
+    monkeypatch.delenv("LOOMLE_ENGINE_ROOT", raising=False)
+
+
+@pytest.fixture
+def copy_project(tmp_path):
+    """Make a writable copy of a corpus project and return its root."""
+
+    def copy(name):
+        root = shutil.copytree(CORPUS / "projects" / name, tmp_path / name)
+        for path in (root, *root.rglob("*")):
+            path.chmod(path.stat().st_mode | stat.S_IWUSR)
+        return root
+
+    return copy

@@ -1,0 +1,22 @@
+"""The reference material in ../shared: real projects, conformance texts and their expected values."""
+
+import csv
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+CORPUS = SHARED / "corpus"
+
+# In CI a missing folder must fail, so the tests run there either way.
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir() and not os.environ.get("CI"), reason="needs the reference material in ../shared"
+)
+
+
+def census():
+    """One dict per corpus asset, with the counts that an independent reader found."""
+    with (CORPUS / "census.tsv").open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return [{key: text if key in ("path", "class") else int(text) for key, text in row.items()} for row in rows]
