@@ -1,0 +1,380 @@
+"""The objects that SAL text stands for.
+
+`to_json()` gives the normalized form. The constructors check nothing, which is the fast path for our own code; JSON
+from outside goes through `from_json`, where pydantic validates it (see schema.py). Spans take no part in equality.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, TypeAlias, cast
+
+from loomle_core.sal.diagnostics import Diagnostic, Null, Span
+
+Json: TypeAlias = dict[str, Any]
+TargetContext: TypeAlias = Literal["exact_target", "domain_root", "unresolved_target"]
+Operator: TypeAlias = Literal["eq", "ne", "contains", "gt", "gte", "lt", "lte"]
+
+MAX_EXACT_INTEGER = 2**53
+
+
+class Node:
+    """The base of every model class."""
+
+    __slots__ = ()
+
+    def to_json(self) -> Json:
+        raise NotImplementedError
+
+    @classmethod
+    def from_json(cls, data: object) -> Self:
+        """Validate normalized JSON from outside. Raises SalError."""
+        from loomle_core.sal.schema import validate
+
+        return cast(Self, validate(cls, data))
+
+
+def to_json(value: Any) -> Any:
+    """The normalized JSON of any expression or model object. SAL's numbers are doubles there."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Node):
+        return value.to_json()
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_json(item) for key, item in value.items()}
+    if isinstance(value, int) and abs(value) > MAX_EXACT_INTEGER:
+        return float(value)
+    return None if value is Null.NULL else value
+
+
+def _present(**parts: Any) -> Json:
+    return {key: to_json(value) for key, value in parts.items() if value is not None}
+
+
+# Expressions
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Node):
+    """A bare word that is not an alias, such as an enum value."""
+
+    name: str
+
+    def to_json(self) -> Json:
+        return {"kind": "name", "name": self.name}
+
+
+@dataclass(frozen=True, slots=True)
+class Local(Node):
+    """An alias."""
+
+    name: str
+
+    def to_json(self) -> Json:
+        return {"kind": "local", "name": self.name}
+
+
+@dataclass(frozen=True, slots=True)
+class StableRef(Node):
+    """`tag @a/b`"""
+
+    identity_path: tuple[str, ...]
+    semantic_tag: str | None = None
+
+    def to_json(self) -> Json:
+        return _present(kind="stable_ref", identityPath=self.identity_path, semanticTag=self.semantic_tag)
+
+
+@dataclass(frozen=True, slots=True)
+class ScopedRef(Node):
+    """`alias::@a`, an identity inside one of a result's Targets."""
+
+    target: Local
+    reference: StableRef
+
+    def to_json(self) -> Json:
+        return _present(kind="scoped_stable_ref", target=self.target, reference=self.reference)
+
+
+@dataclass(frozen=True, slots=True)
+class TargetSelf(Node):
+    """The word `target` in `references to target`."""
+
+    def to_json(self) -> Json:
+        return {"kind": "target_self"}
+
+
+@dataclass(frozen=True, slots=True)
+class Member(Node):
+    """`owner.field[0]`"""
+
+    object: Local | StableRef | ScopedRef | TargetSelf
+    path: tuple[str | int, ...]
+
+    def to_json(self) -> Json:
+        return {"kind": "member", "object": self.object.to_json(), "path": list(self.path)}
+
+
+@dataclass(frozen=True, slots=True)
+class Object(Node):
+    """`tag {key: value}`"""
+
+    fields: dict[str, "Expr"]
+    semantic_tag: str | None = None
+
+    def to_json(self) -> Json:
+        return _present(kind="object", fields=self.fields, semanticTag=self.semantic_tag)
+
+
+Ref: TypeAlias = Local | StableRef | ScopedRef | Member
+# A number written without a point or an exponent is an exact int, however large.
+Expr: TypeAlias = bool | int | float | str | Name | Ref | Object | Sequence["Expr"] | None
+
+
+# Targets
+
+
+@dataclass(frozen=True, slots=True)
+class Target(Node):
+    domain: str
+    fields: dict[str, str] = field(default_factory=dict)
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        return hash((self.domain, frozenset(self.fields.items())))
+
+    def to_json(self) -> Json:
+        return {"kind": "target", "domain": self.domain, **self.fields}
+
+
+@dataclass(frozen=True, slots=True)
+class BoundTarget(Node):
+    alias: str
+    target: Target
+
+    def to_json(self) -> Json:
+        return {"alias": self.alias, "target": self.target.to_json()}
+
+
+# Statements
+
+
+@dataclass(frozen=True, slots=True)
+class Form(Node):
+    """Any Query operation or Patch verb. `fields` has the keys of its normalized JSON, with model objects as values."""
+
+    kind: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+    def __getitem__(self, key: str) -> Any:
+        return self.fields[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.fields
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.fields.get(key, default)
+
+    def to_json(self) -> Json:
+        return {"kind": self.kind, **to_json(self.fields)}
+
+
+@dataclass(frozen=True, slots=True)
+class Binding(Node):
+    """`alias = value` or `alias.member = value`"""
+
+    target: Local | Member
+    value: Expr
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+    def to_json(self) -> Json:
+        return {"target": self.target.to_json(), "value": to_json(self.value)}
+
+
+@dataclass(frozen=True, slots=True)
+class Edge(Node):
+    source: Ref
+    destination: Ref
+
+    def to_json(self) -> Json:
+        return {"from": self.source.to_json(), "to": self.destination.to_json()}
+
+
+@dataclass(frozen=True, slots=True)
+class Comment(Node):
+    text: str
+
+    def to_json(self) -> Json:
+        return {"kind": "comment", "text": self.text}
+
+
+Statement: TypeAlias = Binding | Edge | Comment
+
+
+@dataclass(frozen=True, slots=True)
+class ObjectText(Node):
+    statements: Sequence[Statement] = ()
+
+    def to_json(self) -> Json:
+        return {"statements": [statement.to_json() for statement in self.statements]}
+
+
+# Requests
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison(Node):
+    """`a.b >= value`. A lone field is `eq` with the value True."""
+
+    op: Operator
+    path: tuple[str, ...]
+    value: Expr
+
+    @property
+    def field(self) -> str:
+        return ".".join(self.path)
+
+    def to_json(self) -> Json:
+        head = {"kind": self.op} if self.op in ("eq", "ne", "contains") else {"kind": "compare", "op": self.op}
+        return {**head, "field": {"path": list(self.path)}, "value": to_json(self.value)}
+
+
+@dataclass(frozen=True, slots=True)
+class Not(Node):
+    condition: "Condition"
+
+    def to_json(self) -> Json:
+        return _present(kind="not", condition=self.condition)
+
+
+@dataclass(frozen=True, slots=True)
+class Junction(Node):
+    kind: Literal["and", "or"]
+    conditions: tuple["Condition", ...]
+
+    def to_json(self) -> Json:
+        return _present(kind=self.kind, conditions=self.conditions)
+
+
+Condition: TypeAlias = Comparison | Not | Junction
+
+
+@dataclass(frozen=True, slots=True)
+class OrderKey(Node):
+    key: str
+    direction: Literal["asc", "desc"] = "asc"
+
+    def to_json(self) -> Json:
+        return {"key": self.key, "direction": self.direction}
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Node):
+    limit: int | None = None
+    after: str | None = None
+
+    def to_json(self) -> Json:
+        return _present(limit=self.limit, after=self.after)
+
+
+@dataclass(frozen=True, slots=True)
+class Query(Node):
+    target: BoundTarget
+    operation: Form = field(default_factory=lambda: Form("target"))
+    where: Condition | None = None
+    details: tuple[str, ...] = ()
+    order_by: tuple[OrderKey, ...] = ()
+    page: Page | None = None
+    # Keyed by "where", "with", "order by", "page limit" and "page after".
+    clause_spans: Mapping[str, Span] = field(default_factory=dict, compare=False, repr=False)
+
+    def to_json(self) -> Json:
+        head = _present(kind="query", target=self.target, operation=self.operation, where=self.where)
+        return head | _present(**{"with": self.details or None}, orderBy=self.order_by or None, page=self.page)
+
+
+@dataclass(frozen=True, slots=True)
+class Patch(Node):
+    target: BoundTarget
+    dry_run: bool
+    statements: tuple[Binding | Form, ...]
+
+    def to_json(self) -> Json:
+        return _present(kind="patch", target=self.target, dryRun=self.dry_run, statements=self.statements)
+
+
+# Results
+
+
+@dataclass(frozen=True, slots=True)
+class Handoff(Node):
+    purpose: str
+    target: Local
+
+    def to_json(self) -> Json:
+        return _present(kind="target_handoff", purpose=self.purpose, target=self.target)
+
+
+@dataclass(frozen=True, slots=True)
+class Result(Node):
+    """What Result Text holds, then what travels beside it. The fields from `is_error` on belong to Patches."""
+
+    target_context: TargetContext
+    target: BoundTarget | None = None
+    related_targets: Sequence[BoundTarget] = ()
+    handoffs: Sequence[Handoff] = ()
+    object: ObjectText | None = None
+    diagnostics: Sequence[Diagnostic] = ()
+    next_page: str | None = None
+    is_error: bool | None = None
+    operation: str | None = None
+    dry_run: bool | None = None
+    valid: bool | None = None
+    applied: bool | None = None
+    asset_path: str | None = None
+    previous_revision: str | None = None
+    new_revision: str | None = None
+    resolved_refs: Any = None
+    planned: Any = None
+    diff: Any = None
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.is_error) or any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+    def metadata(self) -> Json:
+        """The Patch metadata that is present, in print order."""
+        return _present(
+            operation=self.operation,
+            dryRun=self.dry_run,
+            valid=self.valid,
+            applied=self.applied,
+            assetPath=self.asset_path,
+            previousRevision=self.previous_revision,
+            newRevision=self.new_revision,
+            resolvedRefs=self.resolved_refs,
+            planned=self.planned,
+            diff=self.diff,
+        )
+
+    def to_json(self) -> Json:
+        """The normalized form of Result Text, with whatever else is present."""
+        return self.metadata() | _present(
+            targetContext=self.target_context,
+            target=self.target,
+            relatedTargets=self.related_targets or None,
+            handoffs=self.handoffs or None,
+            object=self.object,
+            diagnostics=[diagnostic.to_json() for diagnostic in self.diagnostics] or None,
+            page=self.next_page and {"next": self.next_page},
+            isError=self.is_error,
+        )
+
+    def to_reply_json(self) -> Json:
+        """An executor's reply, which always lists its diagnostics. `from_json` reads this form."""
+        return {"diagnostics": [], **self.to_json()}
+
+
+Document: TypeAlias = Query | Patch | ObjectText | Result
