@@ -15,6 +15,16 @@ TargetContext: TypeAlias = Literal["exact_target", "domain_root", "unresolved_ta
 Operator: TypeAlias = Literal["eq", "ne", "contains", "gt", "gte", "lt", "lte"]
 
 MAX_EXACT_INTEGER = 2**53
+MAX_INDEX = 2**31 - 1
+OPERATORS: dict[str, Operator] = {
+    "=": "eq",
+    "!=": "ne",
+    "~=": "contains",
+    ">": "gt",
+    ">=": "gte",
+    "<": "lt",
+    "<=": "lte",
+}
 
 
 class Node:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from loomle_core.sal.diagnostics import SalError, did_you_mean
+from loomle_core.sal.lines import MAX_NESTING
 from loomle_core.sal.model import (
     Binding,
     BoundTarget,
@@ -91,7 +92,7 @@ def unknown_domain(target: Target, installed: Iterable[str]) -> SalError:
     else:
         message = f"No installed plugin provides a Domain named `{domain}`."
         hint = did_you_mean(domain, {*names, *STANDARD_DOMAINS}) or "Use an installed Domain, or install its plugin."
-    return SalError("language.invalid_target_domain", message, span=target.span, supported=names, suggestion=hint)
+    return _refusal("invalid_target_domain", message, target, "domain", supported=names, suggestion=hint)
 
 
 class TargetTable:
@@ -131,11 +132,13 @@ def check_scopes(result: Result, code: str = "language.invalid_result_context") 
     if strays := used - related:
         raise SalError(code, f"A handoff points at `{min(strays)}`, which is not a related Target.")
 
-    def visit(value: object) -> None:
+    def visit(value: object, depth: int = 0) -> None:
+        if depth > MAX_NESTING:
+            raise SalError(code, f"Nesting is limited to {MAX_NESTING} levels.")
         if type(value) is Object:
             for item in value.fields.values():
                 if type(item) is not str:
-                    visit(item)
+                    visit(item, depth + 1)
         elif type(value) is Local:
             if value.name not in declared:
                 raise SalError(code, f"The alias `{value.name}` is used before it is declared.")
@@ -151,7 +154,7 @@ def check_scopes(result: Result, code: str = "language.invalid_result_context") 
             used.add(value.target.name)
         elif isinstance(value, list | tuple):
             for item in value:
-                visit(item)
+                visit(item, depth + 1)
 
     members: set[Member] = set()
     for statement in result.object.statements if result.object else ():

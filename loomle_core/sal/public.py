@@ -1,0 +1,46 @@
+"""The part of SAL that Domains use, through loomle_core.api."""
+
+from loomle_core.sal.diagnostics import Diagnostic, SalError, did_you_mean
+from loomle_core.sal.model import (
+    MAX_EXACT_INTEGER,
+    Comparison,
+    Condition,
+    Expr,
+    Form,
+    Junction,
+    Local,
+    Member,
+    Name,
+    Not,
+    Object,
+    Ref,
+    StableRef,
+    Target,
+)
+from loomle_core.sal.printer import format_expr
+from loomle_core.sal.targets import TargetSpec
+from loomle_core.sal.words import alias_for, is_identifier
+
+__all__ = [
+    "MAX_EXACT_INTEGER",
+    "Comparison",
+    "Condition",
+    "Diagnostic",
+    "Expr",
+    "Form",
+    "Junction",
+    "Local",
+    "Member",
+    "Name",
+    "Not",
+    "Object",
+    "Ref",
+    "SalError",
+    "StableRef",
+    "Target",
+    "TargetSpec",
+    "alias_for",
+    "did_you_mean",
+    "format_expr",
+    "is_identifier",
+]
