@@ -1,0 +1,32 @@
+"""The types that plugins declare and that their handlers receive."""
+
+from loomle_core.contract.domain import Domain, OpenTarget, noun_of
+from loomle_core.contract.extensions import Check, Command, ExtensionPoint, Finding
+from loomle_core.contract.operations import Column, Field, Operations, Steps
+from loomle_core.contract.output import ObjectWriter, member_of
+from loomle_core.contract.palette import Creation, Entry, Palette, squeeze
+from loomle_core.contract.request import PatchRequest, Place, QueryRequest, Request
+
+__all__ = [
+    "Check",
+    "Column",
+    "Command",
+    "Creation",
+    "Domain",
+    "Entry",
+    "ExtensionPoint",
+    "Field",
+    "Finding",
+    "ObjectWriter",
+    "OpenTarget",
+    "Operations",
+    "Palette",
+    "PatchRequest",
+    "Place",
+    "QueryRequest",
+    "Request",
+    "Steps",
+    "member_of",
+    "noun_of",
+    "squeeze",
+]

@@ -1,0 +1,43 @@
+"""What plugins contribute besides Domains and operations."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+if TYPE_CHECKING:
+    from loomle_core.package import Package
+    from loomle_core.project.workspace import Workspace
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    help: str
+    load: Callable[[], Callable[..., Any]]
+    """Import and return a typer command function. Called only when the command is used."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    message: str
+    object: str = ""
+    """The path of the object at fault."""
+    severity: Literal["error", "warning"] = "error"
+
+
+@dataclass(frozen=True)
+class Check:
+    run: "Callable[[Workspace, Package], Iterable[Finding]]"
+    """Called with every package, so return early on those of other kinds."""
+    structural: bool = True
+    """A rule that every file the Editor writes obeys, judged from the package alone. No Patch may newly break one."""
+
+
+@dataclass(frozen=True)
+class ExtensionPoint(Generic[T]):
+    """A named place where plugins add to a Domain. `workspace.extensions(point)` lists what they added."""
+
+    name: str

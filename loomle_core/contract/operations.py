@@ -1,0 +1,177 @@
+"""Declaring operations. One declaration drives validation, `with schema`, the card and the alternatives in errors."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from loomle_core.contract.domain import OpenTarget
+from loomle_core.sal.model import Expr
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+Subjects = type | tuple[type, ...]
+Availability = Callable[[Any, Any], str | None]
+"""Given the request and a subject: why the operation cannot be used on it now, or None when it can."""
+Steps = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Something of a collection's items that `where` and `order by` can name.
+
+    Under a name such as `tag.*`, `get` also receives the part after the dot. It returns None for a missing value.
+    Without `get` the core only validates the condition, and the handler reads it from `request.query.where`.
+    """
+
+    get: Callable[..., object] | None
+    operators: Sequence[str] = ("=", "!=")
+    orders: bool = False
+    ignore_case: bool = False
+    boolean: bool = False
+
+
+@dataclass(frozen=True)
+class QueryOperation:
+    name: str
+    about: str
+    run: Callable[..., Any]
+    on: Subjects = object
+    details: Sequence[str] = ()
+    show: Callable[..., object] | None = None
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    notices_edits: bool = False
+
+    @property
+    def is_collection(self) -> bool:
+        return self.show is not None
+
+
+@dataclass(frozen=True)
+class Edit:
+    verb: str
+    about: str
+    run: Callable[..., Any]
+    on: Subjects = object
+    available: Availability | None = None
+    name: str | None = None
+    """The operation that `invoke` names."""
+    outputs: Sequence[str] = ()
+    terminal: bool = False
+    takes_path: bool = False
+
+    @cached_property
+    def parameters(self) -> dict[str, inspect.Parameter]:
+        found = inspect.signature(self.run, eval_str=True).parameters
+        return {name: parameter for name, parameter in found.items() if parameter.kind is parameter.KEYWORD_ONLY}
+
+    @property
+    def signature(self) -> str:
+        if self.name is None:
+            return self.verb
+        names = [name + "?" * (each.default is not each.empty) for name, each in self.parameters.items()]
+        return f"{self.name}({', '.join(names)})" + (f" -> {', '.join(self.outputs)}" if self.outputs else "")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A field of a subject. `set` and `reset` receive the rest of a nested path, which is empty for the whole field."""
+
+    name: str
+    type: str = ""
+    set: Callable[[Steps, Expr], None] | None = None
+    reset: Callable[[Steps], None] | None = None
+    nested: bool = False
+    """Whether a path may go on past the name."""
+    why: str | None = None
+    """Why it cannot be set or reset, when that is not obvious."""
+
+
+@dataclass(frozen=True)
+class FieldSource:
+    on: Subjects
+    list: Callable[[Any, Any], Iterable[Field]]
+
+
+class Operations:
+    """A set of declarations. Make one per file, decorate its handlers, and return it from `loomle_operations`.
+
+    Every handler takes the request and its subject: what the operation's reference names, else the open Target.
+    Several may share a name when their `on` differs. Refuse by raising SalError.
+    """
+
+    def __init__(self) -> None:
+        self.queries: list[QueryOperation] = []
+        self.edits: list[Edit] = []
+        self.field_sources: list[FieldSource] = []
+
+    def query(
+        self, name: str, about: str, *, on: Subjects = OpenTarget, details: Sequence[str] = ()
+    ) -> Callable[[Handler], Handler]:
+        """A read that prints to `request.out`. `name` is its grammar rule; `object` is the bare `@id` read."""
+        return _adding(self.queries, lambda run: QueryOperation(name, about, run, on, details))
+
+    def collection(
+        self,
+        name: str,
+        about: str,
+        *,
+        show: Callable[[Any, Any], object],
+        on: Subjects = OpenTarget,
+        columns: Mapping[str, Column] | None = None,
+        details: Sequence[str] = (),
+        notices_edits: bool = False,
+    ) -> Callable[[Handler], Handler]:
+        """A paged read. The handler prints any header and returns the items, in default order and lazily if it likes.
+
+        The core filters, orders and pages them, and calls `show(request, item)` for those on the page.
+        With `notices_edits`, a cursor expires when the Target's package changes.
+        """
+        return _adding(
+            self.queries, lambda run: QueryOperation(name, about, run, on, details, show, columns or {}, notices_edits)
+        )
+
+    def edit(
+        self,
+        verb: str,
+        about: str,
+        *,
+        on: Subjects = OpenTarget,
+        available: Availability | None = None,
+        terminal: bool = False,
+        takes_path: bool = False,
+    ) -> Callable[[Handler], Handler]:
+        """A Patch statement. Just change the objects: the core stages them, or drops them on a dry run or an error.
+
+        A `terminal` statement changes nothing, and shares its Patch only with a `save` after it.
+        With `takes_path` the operand may name a field of the subject, as it does for `set`; see `request.path`.
+        """
+        options = {"terminal": terminal, "takes_path": takes_path or verb in ("set", "reset")}
+        return _adding(self.edits, lambda run: Edit(verb, about, run, on, available, None, (), **options))
+
+    def invoke(
+        self,
+        name: str,
+        about: str,
+        *,
+        on: Subjects = OpenTarget,
+        available: Availability | None = None,
+        outputs: Sequence[str] = (),
+    ) -> Callable[[Handler], Handler]:
+        """An `invoke` operation. Its arguments are the handler's keyword-only parameters, checked by annotation.
+
+        The handler returns a dict of the subjects that `as` can bind, by selector.
+        """
+        return _adding(self.edits, lambda run: Edit("invoke", about, run, on, available, name, outputs))
+
+    def fields(self, *, on: Subjects = OpenTarget) -> Callable[[Handler], Handler]:
+        """The handler yields the `Field`s of a subject, for `set`, `reset` and `with schema`."""
+        return _adding(self.field_sources, lambda run: FieldSource(on, run))
+
+
+def _adding(declarations: list[Any], declare: Callable[[Any], object]) -> Callable[[Handler], Handler]:
+    def decorate(handler: Handler) -> Handler:
+        declarations.append(declare(handler))
+        return handler
+
+    return decorate

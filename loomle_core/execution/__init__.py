@@ -1,0 +1,1 @@
+"""The plugin registry, and running one request from text to reply."""

@@ -1,0 +1,85 @@
+"""What every Domain gets without declaring it: `set` and `reset` of declared fields, `save` and `discard`."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from loomle_core.contract.domain import Domain, OpenTarget, noun_of
+from loomle_core.contract.extensions import Check, Finding
+from loomle_core.contract.operations import Field, Operations
+from loomle_core.contract.request import PatchRequest
+from loomle_core.sal.diagnostics import SalError, did_you_mean
+
+if TYPE_CHECKING:
+    from loomle_core.package import Package
+    from loomle_core.project.workspace import Workspace
+
+_MOST_FIELDS_LISTED = 40
+
+
+def operations_for(domain: Domain, declared: Sequence[Operations]) -> list[Operations]:
+    operations = Operations()
+    if any(each.field_sources for each in declared):
+        operations.edit("set", "Write a field; `with schema` lists them.", on=object)(_set)
+        operations.edit("reset", "Give a field its default again.", on=object)(_reset)
+    if domain.saved_through is None:
+        operations.edit("save", "Write the staged edits to the project. Alone in its Patch.", terminal=True)(_save)
+    operations.edit("discard", "Drop the staged edits. Alone in its Patch.", terminal=True)(_discard)
+    return [operations]
+
+
+def _set(patch: PatchRequest[Any], subject: object) -> None:
+    field = _field(patch, subject)
+    if field.set is None:
+        raise _read_only(field, "set")
+    field.set(patch.path[1:], patch.statement["value"])
+
+
+def _reset(patch: PatchRequest[Any], subject: object) -> None:
+    field = _field(patch, subject)
+    if field.reset is None:
+        raise _read_only(field, "reset")
+    field.reset(patch.path[1:])
+
+
+def _field(patch: PatchRequest[Any], subject: object) -> Field:
+    name, writable = str(patch.path[0]), []
+    for field in patch.declarations.fields_of(patch, subject):
+        if field.name.casefold() == name.casefold():
+            if patch.path[1:] and not field.nested:
+                raise SalError("validation.invalid_field_target", f"`{field.name}` has no parts; write it as a whole.")
+            return field
+        if field.set:
+            writable.append(field.name)
+    raise SalError(
+        "resolution.field_not_found",
+        f"This {noun_of(subject)} has no field `{name}`.",
+        supported=writable if len(writable) <= _MOST_FIELDS_LISTED else None,
+        suggestion=did_you_mean(name, writable) or "Read the object `with schema` to see its fields.",
+    )
+
+
+def _read_only(field: Field, verb: str) -> SalError:
+    return SalError("validation.field_read_only", f"`{field.name}` cannot be {verb}: {field.why or 'it is read-only'}.")
+
+
+def _save(patch: PatchRequest[Any], opened: OpenTarget) -> None:
+    patch.workspace.to_save = _package_of(opened)
+
+
+def _discard(patch: PatchRequest[Any], opened: OpenTarget) -> None:
+    patch.workspace.to_discard = _package_of(opened)
+
+
+def _package_of(opened: OpenTarget) -> str:
+    if opened.package_name is None:
+        raise SalError("resolution.package_not_found", "This Target is not stored in a package of the project.")
+    return opened.package_name
+
+
+def _check_package(workspace: "Workspace", package: "Package") -> Iterable[Finding]:
+    from loomle_core.package.invariants import violations
+
+    return (Finding(each.code, each.message, each.object) for each in violations(package))
+
+
+CHECKS = [Check(_check_package)]

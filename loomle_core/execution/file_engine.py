@@ -1,0 +1,108 @@
+"""Answering requests from a project's files."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from loomle_core.contract.domain import Domain
+from loomle_core.contract.request import PatchRequest, QueryRequest, Request
+from loomle_core.execution.failures import as_refusal, located
+from loomle_core.execution.patching import Outcome, PatchRun
+from loomle_core.execution.querying import run_query
+from loomle_core.execution.registry import Registry
+from loomle_core.project import Project, saving
+from loomle_core.project.store import Store
+from loomle_core.project.workspace import Workspace
+from loomle_core.sal.diagnostics import Diagnostic, excerpt
+from loomle_core.sal.model import BoundTarget, Form, ObjectText, Patch, Query, Result
+
+
+class FileEngine:
+    """One project's requests, run one at a time: decoded packages are shared between them."""
+
+    def __init__(self, registry: Registry, project: Project, long_running: bool = False) -> None:
+        self._registry = registry
+        self._store = Store(project)
+        self._store.index.long_running = long_running
+        self._turn = threading.RLock()
+
+    @contextmanager
+    def workspace(self, changing: bool = False, patching: bool = False) -> Iterator[Workspace]:
+        """A view of the project. With `changing`, no other process can stage or save until it is closed."""
+        ledger = self._store.ledger
+        with self._turn:
+            if ledger.last_save(settled=False) is not None and not changing:
+                with ledger.locked():
+                    saving.recover(ledger)
+            with ledger.locked() if changing else nullcontext():
+                if changing:
+                    saving.recover(ledger)
+                yield self._view(patching)
+
+    def query(self, query: Query, text: str) -> Result:
+        workspace = request = next_page = failure = None
+        domain = self._registry.domain(query.target.target.domain)
+        try:
+            declarations = self._registry.declarations(domain.name)
+            with self.workspace() as workspace:
+                request = QueryRequest(workspace, declarations, domain.open(workspace, query.target.target), query)
+                next_page = run_query(request)
+        except Exception as error:
+            failure = located(as_refusal(error), query.operation.span if request else query.target.target.span)
+        errors = failure.diagnostics if failure else []
+        return replace(_result(domain, workspace, request, errors, text), next_page=next_page)
+
+    def patch(self, patch: Patch, text: str, save: bool = False) -> Result:
+        workspace = request = failure = None
+        domain = self._registry.domain(patch.target.target.domain)
+        outcome = Outcome()
+        try:
+            declarations = self._registry.declarations(domain.name)
+            edits = not all(isinstance(each, Form) and declarations.is_terminal(each.kind) for each in patch.statements)
+            with self.workspace(changing=not patch.dry_run, patching=edits) as workspace:
+                request = PatchRequest(workspace, declarations, domain.open(workspace, patch.target.target), patch)
+                request.opened.write_handoffs(request.out)
+                PatchRun(request, text, self._registry.checks, self._view, outcome).run(save)
+        except Exception as error:
+            failure = located(as_refusal(error), None if request else patch.target.target.span)
+            if request and outcome.applied:
+                request.out.warn("validation.unsaved_edits", "The edit was applied and is staged, not saved.", "info")
+        result = _result(domain, workspace, request, failure.diagnostics if failure else [], text)
+        return replace(result, is_error=bool(failure), dry_run=patch.dry_run, valid=not failure, **vars(outcome))
+
+    def close(self) -> None:
+        with self._turn:
+            self._store.index.close()
+            self._store.ledger.close()
+
+    def _view(self, patching: bool = False) -> Workspace:
+        return Workspace(self._store, self._registry, patching)
+
+
+def _result(
+    domain: Domain, workspace: Workspace | None, request: Request[Any] | None, errors: list[Diagnostic], text: str
+) -> Result:
+    warnings = [*(workspace.warnings if workspace else ()), *(request.out.diagnostics if request else ())]
+    said = {each.code for each in errors}
+    diagnostics = [
+        replace(
+            each,
+            code=domain.codes.get(each.code, each.code),
+            message=f"{each.message}\n{excerpt(text, each.span)}" if each.span else each.message,
+        )
+        for each in (*errors, *(warning for warning in warnings if warning.code not in said))
+    ]
+    if request is None:
+        return Result("unresolved_target", diagnostics=diagnostics)
+    table, target = request.out.table, request.opened.target
+    handed_to = {handoff.target.name for handoff in table.handoffs}
+    return Result(
+        "domain_root" if domain.target.is_root(target) else "exact_target",
+        BoundTarget(request.out.alias.name, target),
+        [each for each in table.related if not errors or each.alias in handed_to],
+        table.handoffs,
+        None if errors else ObjectText(request.out.statements),
+        diagnostics,
+    )

@@ -1,0 +1,33 @@
+"""A result as the text blocks that callers receive."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from loomle_core.sal.diagnostics import SalError
+from loomle_core.sal.language import diagnostics_block, format_result, metadata_block
+from loomle_core.sal.model import Result
+
+
+@dataclass(frozen=True)
+class Reply:
+    result: Result
+    text: str
+    metadata: str | None
+    diagnostics: str | None
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        return cls(result, format_result(result), metadata_block(result), diagnostics_block(result.diagnostics))
+
+    @classmethod
+    def failure(cls, error: SalError) -> Self:
+        """For a request that never reached its Target."""
+        return cls.of(Result("unresolved_target", diagnostics=error.diagnostics))
+
+    @property
+    def blocks(self) -> list[str]:
+        return [block for block in (self.text, self.metadata, self.diagnostics) if block]
+
+    @property
+    def is_error(self) -> bool:
+        return self.result.failed

@@ -1,0 +1,198 @@
+"""Running the statements of a Patch, in order, on its private copy of the packages."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from loomle_core.contract.domain import noun_of
+from loomle_core.contract.operations import Edit
+from loomle_core.contract.palette import Creation
+from loomle_core.contract.request import PatchRequest
+from loomle_core.execution.failures import as_refusal, located
+from loomle_core.sal.diagnostics import SalError, did_you_mean
+from loomle_core.sal.language import format_expr
+from loomle_core.sal.model import Binding, Form, Local, Member, Object, StableRef
+
+Statement = Binding | Form
+
+
+def run_statements(patch: PatchRequest[Any]) -> list[dict[str, Any]]:
+    """Return what each statement did, for `planned`."""
+    statements = patch.statements
+    _check_terminals(patch, statements)
+    for statement in statements:
+        with _at(statement):
+            for ref in _stable_refs(statement):
+                if ref not in patch.resolved:
+                    patch.resolved[ref] = patch.subject(ref)
+    plans = []
+    for index, statement in enumerate(statements):
+        patch.plan = {"index": index, "operation": "binding" if isinstance(statement, Binding) else statement.kind}
+        plans.append(patch.plan)
+        with _at(statement):
+            if isinstance(statement, Binding):
+                _declare(patch, statement)
+            else:
+                _run(patch, statement)
+    for found in patch.bound.values():
+        if isinstance(found, Creation) and found.created is None:
+            raise SalError(
+                "validation.unused_binding",
+                f"`{found.name}` is declared but never created.",
+                span=found.binding.span,
+                suggestion=f"Add the line `add {format_expr(found.binding.target)}`, or remove the binding.",
+            )
+    return plans
+
+
+@contextmanager
+def _at(statement: Statement) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise located(as_refusal(error), statement.span) from error
+
+
+def _check_terminals(patch: PatchRequest[Any], statements: Sequence[Statement]) -> None:
+    terminals = [each for each in statements if isinstance(each, Form) and patch.declarations.is_terminal(each.kind)]
+    verbs = [each.kind for each in terminals]
+    then_save = len(statements) == len(verbs) == 2 and verbs[0] not in ("save", "discard") and verbs[1] == "save"
+    if terminals and len(statements) > 1 and not then_save:
+        raise SalError(
+            "validation.finalization_must_be_independent",
+            f"`{verbs[0]}` cannot share a Patch with these statements.",
+            span=terminals[0].span,
+            suggestion=f"Send the edits first, then `{verbs[0]}` in a Patch of its own.",
+        )
+
+
+def _stable_refs(value: object) -> Iterator[StableRef]:
+    if isinstance(value, StableRef):
+        yield value
+    elif isinstance(value, Member):
+        yield from _stable_refs(value.object)
+    elif isinstance(value, Binding):
+        yield from _stable_refs(value.value)
+    elif isinstance(value, Form | Object):
+        yield from _stable_refs(value.fields)
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _stable_refs(item)
+
+
+def _declare(patch: PatchRequest[Any], binding: Binding) -> None:
+    bound, spelled = binding.target, format_expr(binding.target)
+    fields = dict(binding.value.fields) if isinstance(binding.value, Object) else {}
+    entry_id = fields.pop("palette", None)
+    if not isinstance(entry_id, str):
+        hint = f"To change a field, write `set {spelled} = ...`." if isinstance(bound, Member) else None
+        message = f'A binding declares a new object, as in `{spelled} = {{palette: "id"}}`.'
+        raise SalError("validation.creation_invalid", message, suggestion=hint)
+    if isinstance(bound, Member):
+        name, owner = str(bound.path[-1]), Member(bound.object, bound.path[:-1]) if bound.path[1:] else bound.object
+        creation = Creation(binding, name, patch.subject(owner), patch.palette_entry(entry_id), fields)
+    else:
+        creation = Creation(binding, bound.name, None, patch.palette_entry(entry_id), fields)
+    patch.bound[bound] = creation
+    patch.plan |= {"binding": spelled, "palette": entry_id}
+
+
+def _run(patch: PatchRequest[Any], form: Form) -> None:
+    patch.statement, patch.path = form, ()
+    if not any(edit.verb == form.kind for edit in patch.declarations.edits):
+        raise _verb_unavailable(patch, form.kind)
+    ref = form.get("target") or form.get("from") or next(iter(form.get("targets", ())), None)
+    if ref is None:
+        subject = patch.opened
+    elif form.kind == "add":
+        subject = patch.creation(ref)
+    elif form.kind in ("set", "reset"):
+        subject, patch.path = patch.place(ref, fields=1)
+        if not patch.path:
+            raise SalError("language.expected_member", f"Name a field of `{format_expr(ref)}`.")
+    else:
+        subject, patch.path = patch.place(ref)
+    if ref is not None:
+        patch.plan["ref"] = format_expr(ref)
+    edit = _choose(patch, form, subject)
+    if patch.path and not edit.takes_path:
+        patch.subject(ref)  # refuses, naming the member that is missing
+    if not isinstance(subject, Creation):
+        patch.touch(subject)
+    if edit.name is None:
+        edit.run(patch, subject)
+    else:
+        patch.plan["invoke"] = edit.name
+        _bind_outputs(patch, form, edit.run(patch, subject, **_arguments(patch, edit, form["args"])) or {})
+
+
+def _verb_unavailable(patch: PatchRequest[Any], verb: str) -> SalError:
+    domain = patch.declarations.domain
+    hint = f"Send it to the {domain.saved_through} Target that the handoff names." if verb == "save" else None
+    return SalError(
+        "capability.operation_unavailable",
+        f"`{verb}` is unavailable in the {domain.name} Domain.",
+        domain=domain.name,
+        operation=verb,
+        supported=list(dict.fromkeys(edit.verb for edit in patch.declarations.edits)),
+        suggestion=hint,
+    )
+
+
+def _choose(patch: PatchRequest[Any], form: Form, subject: object) -> Edit:
+    name = form["operation"] if form.kind == "invoke" else None
+    fitting = list(patch.declarations.edits_for(subject))
+    reason = None
+    for edit in fitting:
+        if (edit.verb, edit.name) == (form.kind, name):
+            if not (why := edit.available and edit.available(patch, subject)):
+                return edit
+            reason = reason or why
+    usable = [edit for edit in fitting if not (edit.available and edit.available(patch, subject))]
+    raise SalError(
+        "capability.operation_unavailable",
+        f"`{name or form.kind}` does not apply to this {noun_of(subject)}" + (f": {reason}." if reason else "."),
+        supported=list(dict.fromkeys(edit.signature for edit in usable)),
+        suggestion=did_you_mean(name, [edit.name for edit in usable if edit.name]) if name and not reason else None,
+    )
+
+
+@cache
+def _adapter(annotation: Any) -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
+    # Inside a tuple, because pydantic takes no config for a bare dataclass.
+    return TypeAdapter(tuple[annotation], config=ConfigDict(arbitrary_types_allowed=True, strict=True))
+
+
+def _arguments(patch: PatchRequest[Any], edit: Edit, given: dict[str, Any]) -> dict[str, Any]:
+    from pydantic import ValidationError
+
+    def refusal(problem: str, hint: str | None = None) -> SalError:
+        return SalError("validation.operation_arguments_invalid", problem, expected=edit.signature, suggestion=hint)
+
+    arguments = {}
+    for name, value in given.items():
+        if name not in edit.parameters:
+            raise refusal(f"`{edit.name}` has no argument `{name}`.", did_you_mean(name, edit.parameters))
+        try:
+            (arguments[name],) = _adapter(edit.parameters[name].annotation).validate_python((patch.plain(value),))
+        except ValidationError as error:
+            raise refusal(f"The argument `{name}` is wrong: {error.errors()[0]['msg']}.") from error
+    for name, parameter in edit.parameters.items():
+        if name not in arguments and parameter.default is parameter.empty:
+            raise refusal(f"`{edit.name}` needs the argument `{name}`.")
+    return arguments
+
+
+def _bind_outputs(patch: PatchRequest[Any], form: Form, outputs: dict[str, object]) -> None:
+    patch.touch(*outputs.values())
+    left = dict(outputs)
+    for wanted in form.to_json()["outputs"]:
+        selector = wanted.get("selector") or next(iter(left), None)
+        if selector not in outputs:
+            message = f"`{form['operation']}` has no output for `{wanted['alias']}`."
+            raise SalError("resolution.invoke_output_not_found", message, supported=list(outputs))
+        left.pop(selector, None)
+        patch.bound[Local(wanted["alias"])] = outputs[selector]

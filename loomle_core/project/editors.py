@@ -1,0 +1,50 @@
+"""Whether an Unreal Editor has a project open. The scan takes milliseconds, so Queries never ask."""
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from loomle_core.project.project import Project
+
+if TYPE_CHECKING:
+    import psutil
+
+_EDITOR = re.compile(r"(Unreal|UE4|UE5)Editor(-\w+)*(\.exe)?", re.IGNORECASE)
+
+
+def editors_on(project: Project) -> list[int]:
+    """The process ids of Editors that have the project open, or that may not be asked what they have open."""
+    import psutil
+
+    found = []
+    for process in psutil.process_iter():
+        try:
+            name = process.name()
+        except psutil.Error:
+            continue
+        try:
+            is_editor = _EDITOR.fullmatch(name) or _EDITOR.fullmatch(name.replace(project.name, "Unreal", 1))
+            if is_editor and process.status() != psutil.STATUS_ZOMBIE and _has_open(process, project):
+                found.append(process.pid)
+        except psutil.AccessDenied:
+            found.append(process.pid)
+        except psutil.NoSuchProcess:
+            continue
+    return found
+
+
+def _has_open(process: "psutil.Process", project: Project) -> bool:
+    arguments = [argument.strip('"') for argument in process.cmdline()[1:]]
+    for argument in arguments:
+        if argument.lower().endswith(".uproject"):
+            path = Path(re.sub(r"(?i)^-project=\"?", "", argument))
+            if path.is_absolute() and path.exists():
+                return path.parent.samefile(project.root)
+            # The Editor changes its working directory, so a relative path tells only the name.
+            return path.name.lower() == project.uproject.name.lower()
+    if arguments and arguments[0].lower() == project.name.lower():
+        return True
+    # Started without a project, it may have reopened the last one; its log file tells.
+    saved = os.path.normcase(os.path.realpath(project.root / "Saved"))
+    return any(Path(os.path.normcase(file.path)).is_relative_to(saved) for file in process.open_files())

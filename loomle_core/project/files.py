@@ -1,0 +1,64 @@
+"""Replacing package files so that each is always whole."""
+
+import os
+import shutil
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from blake3 import blake3
+
+
+def revision_of(data: bytes) -> str:
+    return blake3(data).hexdigest(length=8)
+
+
+def read_if_present(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def is_read_only(file: Path) -> bool:
+    """Perforce and LFS locking clear the write bit, which a rename, or running as root, would get around."""
+    if not file.exists():
+        return not os.access(next(folder for folder in file.parents if folder.exists()), os.W_OK)
+    return not (file.stat().st_mode & stat.S_IWUSR and os.access(file, os.W_OK))
+
+
+def _spare(file: Path) -> Path:
+    real = Path(os.path.realpath(file))  # a symlinked package stays a symlink
+    return real.with_name(f".{real.name}.loomle")
+
+
+def write_spare(file: Path, data: bytes) -> None:
+    """Put the future content of `file` beside it, flushed to the disk and read back."""
+    spare = _spare(file)
+    spare.parent.mkdir(parents=True, exist_ok=True)
+    spare.unlink(missing_ok=True)
+    with spare.open("xb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+    if spare.read_bytes() != data:
+        raise OSError(f"{spare} does not read back as it was written")
+    if file.exists():
+        shutil.copymode(file, spare)
+
+
+def swap_in(file: Path) -> None:
+    spare = _spare(file)
+    os.replace(spare, os.path.realpath(file))
+    # The rename must be on the disk before the ledger says so. Windows and some mounts cannot flush a folder.
+    with suppress(OSError):
+        folder = os.open(spare.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def remove_spare(file: Path) -> None:
+    if (spare := _spare(file)).exists():
+        spare.unlink()

@@ -1,0 +1,102 @@
+"""The current content of a project's packages: the staged edit if there is one, else the file."""
+
+from collections import OrderedDict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from loomle_core.package import Package
+from loomle_core.project.files import read_if_present, revision_of
+from loomle_core.project.index import AssetIndex
+from loomle_core.project.ledger import Ledger, Staged
+from loomle_core.project.names import fold
+from loomle_core.project.project import Project
+from loomle_core.sal.diagnostics import SalError
+
+MAX_PACKAGE_BYTES = 2**30
+CACHED_BYTES = 12 * 2**20
+"""Of files. Fully decoded, they take about ten times as much memory."""
+
+
+@dataclass
+class Content:
+    name: str
+    data: bytes
+
+    @cached_property
+    def revision(self) -> str:
+        return revision_of(self.data)
+
+    @cached_property
+    def package(self) -> Package:
+        """Shared between requests, so never changed."""
+        return Package.from_bytes(self.data, self.name)
+
+
+@dataclass
+class State:
+    """One package as a request finds it."""
+
+    name: str
+    file: Path | None
+    saved: Content | None
+    staged: Staged | None
+    current: Content | None
+
+    @property
+    def is_conflicted(self) -> bool:
+        """The file changed under the staged edits."""
+        on_disk = self.saved.revision if self.saved else None
+        return self.staged is not None and on_disk not in (self.staged.base, self.staged.revision)
+
+
+class Store:
+    """Lives as long as the process, and serves one request at a time."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.ledger = Ledger(project)
+        self.index = AssetIndex(project)
+        self._cache: OrderedDict[tuple[str, bool], Content] = OrderedDict()
+        self._cached_bytes = 0
+
+    def state(self, name: str, staged_now: Mapping[str, Staged]) -> State:
+        staged = staged_now.get(fold(name))
+        found = self.project.mounts.locate(name)
+        name, file = found or (staged.package if staged else name, None)
+        saved = self._saved(name, file) if file else None
+        state = State(name, file, saved, staged, saved)
+        if staged and not state.is_conflicted:
+            state.current = self._staged(name, staged) or (self._saved(name, file) if file else None)
+        return state
+
+    def is_cached(self, name: str) -> bool:
+        return (name, False) in self._cache or (name, True) in self._cache
+
+    def remember(self, content: Content, staged: bool) -> Content:
+        if old := self._cache.pop((content.name, staged), None):
+            self._cached_bytes -= len(old.data)
+        self._cache[content.name, staged] = content
+        self._cached_bytes += len(content.data)
+        while self._cached_bytes > CACHED_BYTES and len(self._cache) > 2:
+            self._cached_bytes -= len(self._cache.popitem(last=False)[1].data)
+        return content
+
+    def _saved(self, name: str, file: Path) -> Content | None:
+        if file.stat().st_size > MAX_PACKAGE_BYTES:
+            raise SalError("validation.package_invalid", f"{name} is over the limit of 1 GiB for one package.")
+        # Comparing the bytes costs microseconds and, unlike a time stamp, cannot be fooled.
+        data = read_if_present(file)
+        if data is None:
+            return None
+        known = (self._cache.get((name, staged)) for staged in (False, True))
+        return self.remember(next((each for each in known if each and each.data == data), Content(name, data)), False)
+
+    def _staged(self, name: str, staged: Staged) -> Content | None:
+        """None if another process has saved or discarded the edits since `staged` was read."""
+        known = self._cache.get((name, True))
+        if known is None or known.revision != staged.revision:
+            data = self.ledger.data_of(name)
+            known = None if data is None else Content(name, data)
+        return known and self.remember(known, True)

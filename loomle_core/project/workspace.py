@@ -1,0 +1,147 @@
+"""One request's view of a project's packages."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from loomle_core.package import Export, Package, PackageError
+from loomle_core.project.index import AssetIndex
+from loomle_core.project.names import fold, split_object_path
+from loomle_core.project.refusals import changed_on_disk
+from loomle_core.project.store import State, Store
+from loomle_core.sal.diagnostics import Diagnostic, SalError
+
+if TYPE_CHECKING:
+    from loomle_core.contract.domain import Domain
+    from loomle_core.contract.extensions import ExtensionPoint
+
+T = TypeVar("T")
+
+
+class Plugins(Protocol):
+    domains: dict[str, "Domain"]
+
+    def extensions(self, point: "ExtensionPoint[T]") -> list[T]: ...
+
+
+class Workspace:
+    """Reads see staged edits. A Patch changes private copies, which the core stages if every statement succeeds."""
+
+    def __init__(self, store: Store, plugins: Plugins, patching: bool = False) -> None:
+        self.store = store
+        self.project = store.project
+        self.patching = patching
+        self.staged = store.ledger.staged()
+        self.warnings: list[Diagnostic] = []
+        self.drafts: dict[str, Package] = {}
+        """The private copies, by folded name."""
+        self.to_save: str | None = None
+        self.to_discard: str | None = None
+        self._plugins = plugins
+        self._states: dict[str, State] = {}
+
+    @property
+    def index(self) -> AssetIndex:
+        """The saved assets. Those in `unsaved()` may differ from it."""
+        return self.store.index
+
+    def extensions(self, point: "ExtensionPoint[T]") -> list[T]:
+        return self._plugins.extensions(point)
+
+    @property
+    def domains(self) -> Mapping[str, "Domain"]:
+        """The installed Domains."""
+        return self._plugins.domains
+
+    def read(self, name: str) -> Package:
+        """A package to look at and never change. Once `edit` has been called for it, this is that private copy."""
+        if draft := self.drafts.get(fold(name)):
+            return draft
+        content = self.state(name).current
+        if content is None:
+            raise self._missing(name)
+        try:
+            return content.package
+        except PackageError as error:
+            raise SalError(
+                "validation.package_invalid", f"{content.name}: {error.message}", actual={"reason": error.reason}
+            ) from error
+
+    def edit(self, name: str) -> Package:
+        """The Patch's private copy of a package. Objects from an earlier `read` are not part of it."""
+        if not self.patching:
+            raise TypeError("only a Patch can edit a package")
+        if fold(name) not in self.drafts:
+            shared = self.read(name)
+            content = self.state(name).current
+            assert content
+            self.drafts[fold(name)] = Package.from_bytes(content.data, shared.name)
+        return self.drafts[fold(name)]
+
+    def create(self, package: Package) -> None:
+        """Add a new package to the Patch."""
+        if self.exists(package.name):
+            raise SalError("validation.asset_exists", f"{self.state(package.name).name} already exists.")
+        self.project.mounts.new_file(package.name)
+        self.drafts[fold(package.name)] = package
+
+    def open(self, name: str) -> Package:
+        """A Target's package: `edit` in a Patch, `read` otherwise."""
+        return self.edit(name) if self.patching else self.read(name)
+
+    def open_asset(self, path: str) -> tuple[Package, Export]:
+        """The top-level object at an object path, in its `open` package. A path with no dot is completed."""
+        package_name, name = split_object_path(path)
+        package = self.open(package_name)
+        top_level = package.children(None)
+        export = next((each for each in top_level if fold(each.name) == fold(name)), None)
+        # A file renamed outside the Editor keeps its asset's old name.
+        export = export or (package.asset if "." not in path else None)
+        if export is None:
+            hint = package.asset and f"Did you mean `{package.asset.path}`?"
+            raise SalError("resolution.target_not_found", f"{package.name} holds no `{name}`.", suggestion=hint)
+        return package, export
+
+    def exists(self, name: str) -> bool:
+        """False also for a name that is in no mount, such as /Script/Engine."""
+        if fold(name) in self.drafts:
+            return True
+        return self.project.mounts.is_mounted(name) and self.state(name).current is not None
+
+    def revision(self, name: str) -> str | None:
+        """Names the package's content as this request found it."""
+        content = self.state(name).current
+        return content.revision if content else None
+
+    def unsaved(self) -> list[str]:
+        """The packages whose content is not that of their file: staged ones, and this Patch's private copies."""
+        staged = (self.state(each.package) for each in self.staged.values() if self.exists(each.package))
+        names = {fold(state.name): state.name for state in staged if not state.is_conflicted}
+        return list((names | {key: draft.name for key, draft in self.drafts.items()}).values())
+
+    def is_unsaved(self, name: str) -> bool:
+        return fold(name) in self.staged and not self.state(name).is_conflicted
+
+    def is_loaded(self, name: str) -> bool:
+        """Whether this process holds the package in memory."""
+        return self.store.is_cached(name)
+
+    def release(self, name: str) -> None:
+        """Stop holding on to a package that was only read. A scan of many calls this to keep memory bounded."""
+        if fold(name) not in self.drafts:
+            self._states.pop(fold(name), None)
+
+    def state(self, name: str) -> State:
+        if (key := fold(name)) not in self._states:
+            state = self._states[key] = self.store.state(name, self.staged)
+            if state.is_conflicted and (warning := changed_on_disk([state.name], "warning")) not in self.warnings:
+                self.warnings.append(warning)
+        return self._states[key]
+
+    def _missing(self, name: str) -> SalError:
+        near = self.index.near(name)
+        return SalError(
+            "resolution.target_not_found",
+            f"The project has no package {name}.",
+            matches=near[1:] or None,
+            suggestion=f"Did you mean `{near[0]}`?" if near else "Search for the asset by name to get its path.",
+        )
