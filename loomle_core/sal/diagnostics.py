@@ -81,7 +81,9 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
     from rapidfuzz.distance import OSA
 
     others = [choice for choice in choices if choice != word]
-    best = process.extractOne(word, others, scorer=OSA.normalized_similarity, processor=str.casefold, score_cutoff=0.6)
+    best = process.extractOne(
+        word[:200], others, scorer=OSA.normalized_similarity, processor=str.casefold, score_cutoff=0.6
+    )
     return best[0] if best else None
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from lark import Token
+
 from loomle_core.sal.diagnostics import SalError
 from loomle_core.sal.forms import Fragment, Role, Rule
 from loomle_core.sal.grammar import Grammar
@@ -40,8 +42,8 @@ class Dialects:
 
     def read_target(self, grammar: Grammar, line: Line, offset: int = 0, *, any_domain: bool = False) -> Target:
         scope = Scope("request")
-        target: Target
-        target, tokens = grammar.parse("target", line, scope, offset)
+        parsed: tuple[Target, dict[str, Token]] = grammar.parse("target", line, scope, offset)
+        target, tokens = parsed
         if any_domain and target.domain not in self.specs:
             return target
         try:
@@ -54,7 +56,7 @@ class Dialects:
                 raise
             details = {"supported": fault.supported, "suggestion": fault.suggestion}
             code = fault.code.removeprefix("language.")
-            raise scope.error(code, fault.message, tokens[fault.path[-1]], **details) from None
+            raise scope.error(code, fault.message, tokens[str(fault.path[-1])], **details) from None
 
     def read_form(self, role: Role, line: Line, scope: Scope, bound: BoundTarget) -> Form:
         grammar = self.grammars[bound.target.domain]

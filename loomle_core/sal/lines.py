@@ -17,6 +17,7 @@ STRING_PATTERN = r'"(?:[^"\\]++|\\.)*+"'
 
 _STRING_OR_DELIMITER = re.compile(STRING_PATTERN + r'|(["()\[\]{}])')
 _STRING_OR_WIDE = re.compile(STRING_PATTERN + r"|([^\x00-\x7f])")
+_LONGEST_MESSAGE = 400
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -39,6 +40,8 @@ class Line:
         return Span(self.number + breaks, column, max(length, 1))
 
     def error(self, code: str, message: str, start: int = 0, length: int | None = None, **details: Any) -> SalError:
+        if len(message) > _LONGEST_MESSAGE:  # it quotes a huge word
+            message = f"{message[: _LONGEST_MESSAGE // 2]}...{message[-_LONGEST_MESSAGE // 2 :]}"
         return SalError(f"language.{code}", message, span=self.span(start, length), **details)
 
 

@@ -14,7 +14,7 @@ from loomle_core.sal.scope import Scope
 # What a slot reads as when its key is left out of the form.
 ABSENT: Any = object()
 
-_NEEDS_QUOTES = re.compile(r'["()\[\]{}]|^(?:\w+::)?@')
+_NEEDS_QUOTES = re.compile(r'["()\[\]{}]|^(?:\w+::)?@|^->')
 
 
 class SlotType(NamedTuple):

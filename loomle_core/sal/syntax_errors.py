@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from lark import Token
 from lark.exceptions import UnexpectedInput, UnexpectedToken
@@ -46,7 +47,7 @@ _DESCRIPTIONS = {
     "STRING": "a string in double quotes",
     "SUBJECT": "`target` or an @reference",
     "TAG": "`{`",
-    "TARGET": "`target` and a space",
+    "TARGET": "`target {`, with a space",
     "TARGET_KEY": "a field name",
 }
 _VALUE_STARTS = {"STRING", "NUMBER", "REF", "LSQB", "LBRACE", "TAG"}
@@ -83,7 +84,7 @@ def first_word(line: Line) -> str:
 
 
 def explain(fault: UnexpectedInput, start: str, line: Line, rules: Sequence[Rule]) -> SalError:
-    parser = fault.interactive_parser  # type: ignore[attr-defined]
+    parser: Any = fault.interactive_parser
     expected: set[str] = parser.accepts()
     stack = parser.parser_state.value_stack
     read = [part for part in stack if isinstance(part, Token)]
@@ -160,7 +161,7 @@ def _describe(expected: set[str]) -> list[str]:
     if expected >= _VALUE_STARTS:
         expected = expected - _VALUE_STARTS
         descriptions.add("a value")
-    for name in expected - {"UNUSED"}:
+    for name in expected - {"UNUSED", *(["STRING"] if "KEY" in expected else [])}:
         if name.startswith(KEYWORD_PREFIX):
             descriptions.add(f"`{bytes.fromhex(name.removeprefix(KEYWORD_PREFIX)).decode()}`")
         else:
