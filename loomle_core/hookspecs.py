@@ -5,6 +5,8 @@ must be cheap: import handlers inside the hook. A hook that takes `domain` is ca
 use, so any plugin can add to any Domain.
 """
 
+# mypy: disable-error-code="empty-body"
+
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING

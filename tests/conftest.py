@@ -30,3 +30,19 @@ def copy_project(tmp_path):
         return root
 
     return copy
+
+
+@pytest.fixture
+def session(copy_project):
+    """Open a Session on a writable copy of a corpus project."""
+    from tests.support import Session
+
+    return lambda name="ThermoForgeDemo": Session(copy_project(name))
+
+
+@pytest.fixture
+def corpus_session():
+    """Open a Session on a corpus project in place, for Queries and unsaved Patches."""
+    from tests.support import Session
+
+    return lambda name="ThermoForgeDemo": Session(CORPUS / "projects" / name)

@@ -18,6 +18,7 @@ from loomle_core.sal.model import (
     Statement,
     Target,
 )
+from loomle_core.sal.printer import format_expr
 from loomle_core.sal.targets import TargetTable
 from loomle_core.sal.words import is_identifier, is_local
 
@@ -52,7 +53,7 @@ class ObjectWriter:
             self.assign(member, self._object(fields, tag))
             return member
         alias = self.bind(name, fields, tag)
-        self.comment(f"owner: {_spelled(owner)}\nmember path: unavailable\nnative name: {name}")
+        self.comment(f"owner: {format_expr(owner)}\nmember path: unavailable\nnative name: {name}")
         return alias
 
     def flatten(self, fields: Fields) -> Local:
@@ -112,7 +113,3 @@ def member_of(owner: Local | Member, *path: str | int) -> Member:
     return Member(owner.object, owner.path + path) if isinstance(owner, Member) else Member(owner, path)
 
 
-def _spelled(owner: Local | Member) -> str:
-    from loomle_core.sal.language import format_expr
-
-    return format_expr(owner)

@@ -131,7 +131,7 @@ class QueryRequest(Request[Opened]):
         for each in self.declarations.fields_of(self, subject):
             access = ", ".join(["read", *["write"] * bool(each.set), *["reset"] * bool(each.reset)])
             fields.append(f"  {each.name}: {'; '.join(filter(None, (each.type, access, each.why)))}")
-        edits = {}
+        edits: dict[str, None] = {}
         for edit in self.declarations.edits_for(subject):
             if edit.verb not in ("set", "reset") and not (edit.available and edit.available(self, subject)):
                 edits[f"  {edit.signature}"] = None

@@ -1,14 +1,17 @@
 """The tables of a Domain's card, made from its declarations."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from loomle_core.contract.declarations import Declarations
 from loomle_core.contract.domain import OpenTarget, noun_of
 from loomle_core.contract.operations import QueryOperation, Subjects
-from loomle_core.sal.language import Language
+
+if TYPE_CHECKING:
+    from loomle_core.sal.language import Language
 
 
-def operation_tables(declarations: Declarations, language: Language) -> str:
+def operation_tables(declarations: Declarations, language: "Language") -> str:
     usage = {(form.role, form.kind): form.usage for form in language.forms(declarations.domain.name)}
     reads = [
         (usage.get(("operation", query.name), query.name), _about(query.about, query.on), _clauses(query))

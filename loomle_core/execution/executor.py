@@ -1,7 +1,7 @@
 """From SAL text to a reply. The MCP tools and the CLI both call this."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from loomle_core.execution.failures import as_refusal
 from loomle_core.execution.file_engine import FileEngine
@@ -11,6 +11,7 @@ from loomle_core.project import Project
 from loomle_core.project.ledger import Ledger
 from loomle_core.project.refusals import editor_note
 from loomle_core.sal.diagnostics import Diagnostic
+from loomle_core.sal.model import Result
 
 MAX_RESULT_BYTES = 128 * 1024
 
@@ -42,14 +43,14 @@ class Executor:
     def query(self, text: str, project: Callable[[], Project]) -> Reply:
         try:
             query = self.registry.language.parse_query(text)
-            return _within_limit(Reply.of(self.files(project()).query(query, text)))
+            return self._within_limit(self.files(project()).query(query, text))
         except Exception as error:
             return Reply.failure(as_refusal(error))
 
     def patch(self, text: str, project: Callable[[], Project], save: bool = False) -> Reply:
         try:
             patch = self.registry.language.parse_patch(text)
-            return Reply.of(self.files(project()).patch(patch, text, save))
+            return Reply.of(self.files(project()).patch(patch, text, save), self.registry.language)
         except Exception as error:
             return Reply.failure(as_refusal(error))
 
@@ -64,15 +65,14 @@ class Executor:
             ledger.close()
         return ProjectStatus("files", unsaved, notes)
 
-
-def _within_limit(reply: Reply) -> Reply:
-    size = len(reply.text.encode("utf-8", "surrogatepass"))
-    if size <= MAX_RESULT_BYTES:
-        return reply
-    refusal = Diagnostic(
-        "validation.result_too_large",
-        f"The result would be {size} bytes, and the limit is {MAX_RESULT_BYTES}.",
-        suggestion="Narrow the Query: a smaller `page limit` or `depth`, a filter, or fewer details.",
-    )
-    narrowed = replace(reply.result, related_targets=(), handoffs=(), object=None, next_page=None)
-    return Reply.of(replace(narrowed, diagnostics=[refusal]))
+    def _within_limit(self, result: Result) -> Reply:
+        reply = Reply.of(result, self.registry.language)
+        size = len(reply.text.encode("utf-8", "surrogatepass"))
+        if size <= MAX_RESULT_BYTES:
+            return reply
+        refusal = Diagnostic(
+            "validation.result_too_large",
+            f"The result would be {size} bytes, and the limit is {MAX_RESULT_BYTES}.",
+            suggestion="Narrow the Query: a smaller `page limit` or `depth`, a filter, or fewer details.",
+        )
+        return Reply.of(Result(result.target_context, result.target, diagnostics=[refusal]), self.registry.language)

@@ -16,7 +16,7 @@ from loomle_core.project.names import fold
 from loomle_core.project.refusals import obstacles_to_writing
 from loomle_core.project.workspace import Workspace
 from loomle_core.sal.diagnostics import SalError
-from loomle_core.sal.language import format_expr
+from loomle_core.sal.printer import format_expr
 from loomle_core.sal.model import Binding, StableRef
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pluggy
 
@@ -17,9 +17,11 @@ from loomle_core.contract.extensions import Check, Command, ExtensionPoint
 from loomle_core.execution import builtin, cards, palette
 from loomle_core.folders import cache_dir
 from loomle_core.sal.diagnostics import SalError
-from loomle_core.sal.language import Dialect, Fragment, Language
 from loomle_core.sal.model import Target
 from loomle_core.sal.targets import unknown_domain
+
+if TYPE_CHECKING:
+    from loomle_core.sal.language import Fragment, Language
 
 T = TypeVar("T")
 
@@ -70,7 +72,9 @@ class Registry:
         return self._declarations[name]
 
     @cached_property
-    def language(self) -> Language:
+    def language(self) -> "Language":
+        from loomle_core.sal.language import Dialect, Language  # lark takes a while to import
+
         dialects = {name: Dialect(domain.target, self._fragments(name)) for name, domain in self.domains.items()}
         return Language(dialects, cache_dir())
 
@@ -122,7 +126,9 @@ class Registry:
                     plugin.error = f"The Domain {domain.name} is already provided by the plugin {owner.name}."
         return {name: domain for name, (_, domain) in sorted(domains.items())}
 
-    def _fragments(self, domain: str) -> tuple[Fragment, ...]:
+    def _fragments(self, domain: str) -> "tuple[Fragment, ...]":
+        from loomle_core.sal.language import Fragment
+
         answers = self._ask("loomle_grammar", lambda file: [file.read_text(encoding="utf-8")], domain=domain)
         return tuple(Fragment(plugin.name, text) for plugin, (text,) in answers)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from loomle_core.sal.diagnostics import SalError
-from loomle_core.sal.language import diagnostics_block, format_result, metadata_block
+from loomle_core.sal.language import Language, diagnostics_block, metadata_block
 from loomle_core.sal.model import Result
 
 
@@ -16,13 +16,14 @@ class Reply:
     diagnostics: str | None
 
     @classmethod
-    def of(cls, result: Result) -> Self:
-        return cls(result, format_result(result), metadata_block(result), diagnostics_block(result.diagnostics))
+    def of(cls, result: Result, language: Language) -> Self:
+        return cls(result, language.format(result), metadata_block(result), diagnostics_block(result.diagnostics))
 
     @classmethod
     def failure(cls, error: SalError) -> Self:
         """For a request that never reached its Target."""
-        return cls.of(Result("unresolved_target", diagnostics=error.diagnostics))
+        result = Result("unresolved_target", diagnostics=error.diagnostics)
+        return cls(result, "result unresolved_target\nno_objects", None, diagnostics_block(result.diagnostics))
 
     @property
     def blocks(self) -> list[str]:

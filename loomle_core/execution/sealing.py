@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from loomle_core.contract.extensions import Check, Finding
-from loomle_core.package import Package, PackageError, verify_round_trip, verify_written
-from loomle_core.package.compare import compare
+from loomle_core.package import Package, PackageError
 from loomle_core.project.refusals import changed_on_disk, require_editable
 from loomle_core.project.store import Content, State
 from loomle_core.project.workspace import Workspace
@@ -32,6 +31,8 @@ def require_patchable(workspace: Workspace, draft: Package) -> None:
 
 def seal(workspace: Workspace, checks: Sequence[Check]) -> list[Sealed]:
     """The packages that really changed, each written, read back and checked."""
+    from loomle_core.package import verify_round_trip, verify_written
+
     sealed = []
     for draft in list(workspace.drafts.values()):
         require_patchable(workspace, draft)
@@ -84,6 +85,8 @@ def _violations(workspace: Workspace, checks: Sequence[Check], package: Package)
 
 def describe_changes(sealed: Sequence[Sealed]) -> dict[str, list[Any]]:
     """For `diff`: what differs between the old and the new bytes of each package."""
+    from loomle_core.package.compare import compare
+
     described: dict[str, list[Any]] = {}
     room = MOST_CHANGES_LISTED
     for each in sealed:

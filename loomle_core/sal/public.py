@@ -12,11 +12,11 @@ from loomle_core.sal.model import (
     Member,
     Name,
     Not,
-    Object,
-    Ref,
     StableRef,
     Target,
 )
+from loomle_core.sal.model import Object as ObjectExpr  # `Object` and `Ref` are a package's, in the API
+from loomle_core.sal.model import Ref as RefExpr
 from loomle_core.sal.printer import format_expr
 from loomle_core.sal.targets import TargetSpec
 from loomle_core.sal.words import alias_for, is_identifier
@@ -33,8 +33,8 @@ __all__ = [
     "Member",
     "Name",
     "Not",
-    "Object",
-    "Ref",
+    "ObjectExpr",
+    "RefExpr",
     "SalError",
     "StableRef",
     "Target",
