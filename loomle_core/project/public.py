@@ -1,9 +1,19 @@
 """The part of a project that Domains use, through loomle_core.api."""
 
 from loomle_core.project.index import AssetRecord, Selection, Unreadable
-from loomle_core.project.index_records import records_of
+from loomle_core.project.index_records import INTERNAL_TAGS, records_of
 from loomle_core.project.names import fold, split_object_path
 from loomle_core.project.project import Project
 from loomle_core.project.workspace import Workspace
 
-__all__ = ["AssetRecord", "Project", "Selection", "Unreadable", "Workspace", "fold", "records_of", "split_object_path"]
+__all__ = [
+    "INTERNAL_TAGS",
+    "AssetRecord",
+    "Project",
+    "Selection",
+    "Unreadable",
+    "Workspace",
+    "fold",
+    "records_of",
+    "split_object_path",
+]

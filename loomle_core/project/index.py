@@ -1,0 +1,210 @@
+"""The project's assets, kept in SQLite and compared with the disk before every answer."""
+
+import os
+import sqlite3
+import threading
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from loomle_core.folders import cache_dir
+from loomle_core.package import PackageError
+from loomle_core.progress import report_progress
+from loomle_core.project import index_store, index_trigrams
+from loomle_core.project.index_records import AssetRecord, Unreadable, read_records
+from loomle_core.project.index_search import Selection, search
+from loomle_core.project.index_sweep import UNSETTLED, is_package_file, sweep
+from loomle_core.project.index_update import remove, update
+from loomle_core.project.project import Project
+from loomle_core.project.watch import Watcher
+
+__all__ = ["AssetIndex", "AssetRecord", "Selection", "Unreadable"]
+
+T = TypeVar("T")
+
+WATCH_FROM = 200
+"""Fewer files than this are swept in about a millisecond."""
+TRIGRAMS_FROM = 2000
+"""Fewer assets than this are searched in a few milliseconds with no text index."""
+_FILES_PER_TRANSACTION = 2000
+
+
+class AssetIndex:
+    """Nothing is opened before the first question. Any thread may ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._lock = threading.RLock()
+        self._turn_to_write = threading.Lock()
+        self._store: index_store.Store | None = None
+        self._in_memory = False
+        self._file: Path | None = None
+        self._watcher: Watcher | None = None
+        self._builder: index_trigrams.TrigramBuilder | None = None
+        self._contents: dict[str, str] | None = None
+        """The Content folders by mount name, while the rows and the watcher are known to agree with them."""
+        self._to_retry: dict[str, str] = {}
+        self._closed_folders: dict[str, str] = {}
+        self._files_seen = self._purges = 0
+        self.long_running = False
+        """Watch the folders from the first question on, rather than from the second."""
+
+    def search(self, text: str = "", selection: Selection | None = None) -> Iterator[tuple[int, AssetRecord]]:
+        """(score, asset) for the assets that hold `text`: best first, then by path, and read as they are asked for."""
+        found = search(self._ask, text, selection or Selection())
+        self.refresh()
+        return found
+
+    def assets(self, class_paths: Collection[str] | None = None, tag: str | None = None) -> Iterator[AssetRecord]:
+        """By path, the assets that are of one of these exact classes and have this tag."""
+        found = self.search("", Selection(class_paths, in_tags=[tag] if tag else ()))
+        return (record for _, record in found if tag is None or tag in record.tags)
+
+    def get(self, package_name: str) -> AssetRecord | None:
+        """The main asset of a saved package; None if there is none that can be read."""
+        found = self._project.mounts.is_mounted(package_name) and self._project.mounts.locate(package_name)
+        try:
+            return next(iter(read_records(*found)[1]), None) if found else None
+        except (PackageError, OSError):
+            return None
+
+    def unreadable(self, *, refresh: bool = True) -> list[Unreadable]:
+        """The packages and folders that searches leave out. Right after a search there is no need to `refresh`."""
+        if refresh:
+            self.refresh()
+        query = "SELECT file, cause, problem FROM packages WHERE cause IS NOT NULL ORDER BY file"
+        rows = self._ask(lambda db: db.execute(query).fetchall())
+        found = [Unreadable(file.decode(errors="replace").rpartition(".")[0], *rest) for file, *rest in rows]
+        return found + [Unreadable.no_access(name, reason) for name, reason in self._closed_folders.items()]
+
+    def newest_release(self) -> tuple[int, int] | None:
+        """The newest Unreal release, as (major, minor), that saved a package of /Game; else of any other mount."""
+        self.refresh()
+        query = """SELECT coalesce(max(release) FILTER (WHERE file BETWEEN CAST('/Game/' AS BLOB)
+            AND CAST('/Game0' AS BLOB)), max(release)) FROM packages"""
+        (release,) = self._ask(lambda db: db.execute(query).fetchone())
+        return divmod(release, 1000) if release else None
+
+    def near(self, path: str, limit: int = 3) -> list[str]:
+        """The object paths that a mistaken path or name most likely means."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        self.refresh()
+        name = path.rpartition("/")[2].partition(".")[0].casefold()
+        names = self._ask(lambda db: [row[0] for row in db.execute("SELECT DISTINCT name_key FROM assets")])
+        close = process.extract(name, names, scorer=OSA.normalized_similarity, score_cutoff=0.7, limit=limit)
+        query = "SELECT path FROM assets WHERE name_key = ? ORDER BY path"
+        paths = self._ask(lambda db: [[row[0] for row in db.execute(query, (each[0],))] for each in close])
+        ranked = (sorted(same, key=lambda each: OSA.distance(each.casefold(), path.casefold())) for same in paths)
+        return [each for same in ranked for each in same][:limit]
+
+    def refresh(self) -> None:
+        """Bring the index up to date with the disk. Every question does this first."""
+        with self._lock:
+            mounts = self._project.mounts
+            current = mounts.current()
+            # Processes that see different engine content must not undo one another's rows.
+            engine = next((f"-{zlib.crc32(bytes(each.owner)):08x}" for each in current if each.is_engine), "")
+            file = cache_dir() / "index" / f"{self._project.id}{engine}-{index_store.FORMAT}.sqlite"
+            if file != self._file or (self._store and self._store.was_replaced):
+                self._close_store()
+                self._file = file
+            contents = {mount.name: str(mounts.content_of(mount)) for mount in current}
+            self._recovering(lambda db: self._catch_up(db, contents))
+
+    def close(self) -> None:
+        with self._lock:
+            self._close_store()
+            if self._watcher:
+                self._watcher.close()
+                self._watcher = None
+
+    def _ask(self, question: Callable[[sqlite3.Connection], T]) -> T:
+        def answer(db: sqlite3.Connection) -> T:
+            if self._contents is None:
+                mounts = self._project.mounts
+                self._catch_up(db, {mount.name: str(mounts.content_of(mount)) for mount in mounts.current()})
+            return question(db)
+
+        with self._lock:
+            if self._store is None:
+                self.refresh()
+            return self._recovering(answer)
+
+    def _recovering(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Do `work`; if the file fails, on a new file; and if that fails too, or is kept busy, in memory."""
+        for may_rebuild in (True, False):
+            if self._in_memory:
+                break
+            try:
+                self._store = self._store or index_store.Store(self._file)
+                return work(self._store.db)
+            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                self._close_store()
+                if may_rebuild and self._file and not index_store.is_busy(error):
+                    index_store.delete(self._file)
+                else:
+                    self._in_memory = True
+        self._store = self._store or index_store.Store(None)
+        return work(self._store.db)
+
+    def _close_store(self) -> None:
+        if self._builder:
+            self._builder.stop()
+        if self._store:
+            with suppress(sqlite3.Error):
+                self._store.db.close()
+        self._store = self._builder = self._contents = None
+
+    def _catch_up(self, db: sqlite3.Connection, contents: dict[str, str]) -> None:
+        # Until this ends well, the changes that it takes from the watcher are known nowhere else.
+        agreed, self._contents = self._contents == contents, None
+        # Another process may have dropped the row of a file that came back during its sweep.
+        (purges,) = db.execute("SELECT purges FROM state").fetchone()
+        agreed, self._purges = agreed and purges == self._purges, purges
+        is_serving = self.long_running or self._files_seen >= WATCH_FROM
+        touched = self._watcher.changes() if self._watcher and agreed else None
+        if touched is None:
+            if is_serving and not self._watcher:
+                self._watcher = Watcher.start()
+            changed = self._sweep(db, contents)
+        else:
+            changed = {key: file for key, file in touched if is_package_file(os.path.basename(file))} | self._to_retry
+        self._to_retry = {}
+        files = sorted(changed.items())
+        for done in range(0, len(files), _FILES_PER_TRANSACTION):
+            if len(files) > WATCH_FROM:
+                report_progress("Indexing assets", done, len(files))
+            with self._turn_to_write, index_store.writing(db):
+                self._to_retry |= update(db, files[done : done + _FILES_PER_TRANSACTION])
+        self._contents = contents
+        if is_serving:
+            self._build_trigrams(db)
+
+    def _sweep(self, db: sqlite3.Connection, contents: dict[str, str]) -> dict[str, str]:
+        """Drop the rows of files that have gone, and return the files that are new or changed, by key."""
+        stamps, self._closed_folders = sweep(contents.items(), self._watcher)
+        self._files_seen = len(stamps)
+        gone = []
+        for file, stored in db.execute("SELECT file, stamp FROM packages"):
+            key = file.decode("utf-8", "surrogatepass")
+            if (stamp := stamps.get(key)) is None:
+                gone.append((file,))
+            elif stamp == stored != UNSETTLED:
+                del stamps[key]
+        if gone:
+            with self._turn_to_write, index_store.writing(db):
+                remove(db, gone)
+                db.execute("UPDATE state SET purges = purges + 1")
+            self._purges += 1
+        parts = ((key, key.split("/", 2)) for key in stamps)
+        return {key: f"{contents[mount]}/{relative}" for key, (_, mount, relative) in parts}
+
+    def _build_trigrams(self, db: sqlite3.Connection) -> None:
+        is_building = self._builder and self._builder.is_alive()
+        if self._file and not self._in_memory and not is_building and index_trigrams.backlog(db) >= TRIGRAMS_FROM:
+            self._builder = index_trigrams.TrigramBuilder(self._file, self._turn_to_write)
+            self._builder.start()

@@ -1,0 +1,58 @@
+"""The two Targets: all assets, and one of them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from loomle_asset.printing import asset_fields
+from loomle_core.api import (
+    ObjectWriter,
+    OpenTarget,
+    Operations,
+    QueryRequest,
+    SalError,
+    Target,
+    Workspace,
+)
+
+operations = Operations()
+
+
+class AllAssets(OpenTarget):
+    noun = "root Target"
+
+
+class Asset(OpenTarget):
+    noun = "asset"
+
+    def __init__(self, workspace: Workspace, package_name: str, name: str, class_path: str) -> None:
+        path = f"{package_name}.{name}"
+        super().__init__(Target("asset", {"path": path, "type": class_path}), package_name)
+        self._name = name
+        self._fields = asset_fields(workspace, path, class_path, loaded=True)
+
+    def write_patched(self, out: ObjectWriter, touched: Sequence[Any]) -> None:
+        if self._name.casefold() == out.alias.name.casefold():
+            out.flatten(self._fields)
+        else:
+            out.bind(self._name, self._fields)
+
+
+def open_target(workspace: Workspace, target: Target) -> OpenTarget:
+    if not target.fields:
+        return AllAssets(target)
+    package, export = workspace.open_asset(target.fields["path"])
+    claimed = target.fields.get("type", export.class_path)
+    if claimed != export.class_path:
+        raise SalError(
+            "validation.invalid_target",
+            f"{export.name} is a {export.class_path}, not a {claimed}.",
+            expected=export.class_path,
+            actual=claimed,
+            suggestion="Query the Target with its `path` alone, and copy the Target of the result.",
+        )
+    return Asset(workspace, package.name, export.name, export.class_path)
+
+
+@operations.query("target", "The canonical Target: the asset's exact path and class.", on=Asset, details=("schema",))
+def read_target(request: QueryRequest[Asset], asset: Asset) -> None:
+    request.write_schema(asset)

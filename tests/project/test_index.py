@@ -1,0 +1,306 @@
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from loomle_core.progress import Cancelled, listening
+from loomle_core.project import index as index_module
+from loomle_core.project import index_search, index_store, index_sweep
+from loomle_core.project.index import AssetIndex, Selection
+from loomle_core.project.project import Project
+from tests.shared import CORPUS, census, needs_shared
+
+pytestmark = needs_shared
+
+DEMO = CORPUS / "projects" / "ThermoForgeDemo"
+BLUEPRINT = DEMO / "Content/Variant_Combat/Blueprints/BP_CombatCharacter.uasset"
+ACTION = DEMO / "Content/Input/Actions/IA_Jump.uasset"
+
+
+def put(file, source=ACTION):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(source if isinstance(source, bytes) else source.read_bytes())
+    return file
+
+
+def listed(index):
+    return {record.package: record.name for record in index.assets()}
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOOMLE_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def content(tmp_path, cache):
+    put(tmp_path / "Game" / "Game.uproject", b"{}")
+    return put(tmp_path / "Game" / "Content" / "A.uasset").parent
+
+
+@pytest.fixture(params=["swept", "watched"])
+def index(request, content):
+    with closing(AssetIndex(Project.at(content.parent))) as index:
+        index.long_running = request.param == "watched"
+        assert listed(index) == {"/Game/A": "IA_Jump"}
+        yield index
+
+
+@pytest.mark.parametrize("name", ["ThermoForgeDemo", "MassAIExample", "VRExpPluginExample427", "UXTools"])
+def test_classes_and_versions_equal_the_census(name):
+    project = Project.at(CORPUS / "projects" / name)
+    index = AssetIndex(project)
+    found = {(each.package, each.class_path.rpartition(".")[2], each.ue4, each.ue5) for each in index.assets()}
+    rows = [row for row in census() if row["path"].startswith(f"projects/{name}/") and "__External" not in row["path"]]
+    expected = {(project.mounts.package_of(CORPUS / row["path"]), row["class"], row["ue4"], row["ue5"]) for row in rows}
+    assert {each for each in expected if each[1]} <= found
+    assert all(each.class_path.startswith("/") for each in index.assets())
+    assert index.unreadable() == []
+
+
+@pytest.mark.parametrize(("name", "release"), [("ThermoForgeDemo", (5, 6)), ("VRExpPluginExample427", (4, 27))])
+def test_the_newest_release_is_that_of_the_uproject(name, release):
+    assert AssetIndex(Project.at(CORPUS / "projects" / name)).newest_release() == release
+
+
+def test_assets_are_listed_by_class_and_tag_and_near_names_are_offered():
+    index = AssetIndex(Project.at(DEMO))
+    rows = [row for row in census() if row["path"].startswith("projects/ThermoForgeDemo/")]
+    trees = sorted(row["path"].rpartition("/")[2][:-7] for row in rows if row["class"] == "StateTree")
+    assert sorted(each.name for each in index.assets(["/Script/StateTreeModule.StateTree"])) == trees != []
+    blueprints = [row for row in rows if row["class"].endswith("Blueprint")]
+    assert len(list(index.assets(tag="ParentClass"))) == len(blueprints)
+    path = "/Game/Variant_Combat/Blueprints/BP_CombatCharacter.BP_CombatCharacter"
+    assert index.near("/Game/Wrong/bp_combatcharacter")[0] == index.near("BP_CombatCharcter")[0] == path
+    assert index.near("/Game/Zzzzzz") == []
+    assert index.get(path.partition(".")[0].lower()).path == path
+
+
+def test_files_added_changed_renamed_and_deleted_show_in_the_next_answer(index, content):
+    added = put(content / "New" / "Deep" / "B.UMAP")
+    assert listed(index) == {"/Game/A": "IA_Jump", "/Game/New/Deep/B": "IA_Jump"}
+    put(added, BLUEPRINT)
+    assert listed(index)["/Game/New/Deep/B"] == "BP_CombatCharacter"
+    (content / "New").rename(content / "Moved")
+    (content / "A.uasset").rename(content / "a.uasset")
+    assert set(listed(index)) == {"/Game/a", "/Game/Moved/Deep/B"}
+    (content / "Moved" / "Deep" / "B.UMAP").unlink()
+    put(content / "._a.uasset", b"macOS")
+    assert (set(listed(index)), index.unreadable()) == ({"/Game/a"}, [])
+    content.rename(content.with_name("Old"))
+    assert listed(index) == {}
+    put(content / "C.uasset")
+    assert set(listed(index)) == {"/Game/C"}
+
+
+def test_a_rewrite_with_the_same_size_and_time_shows(index, content):
+    file = content / "A.uasset"
+    for name in ("IA_Jum1", "IA_Jum2", "IA_Jum3"):
+        before = file.stat()
+        put(file, ACTION.read_bytes().replace(b"IA_Jump", name.encode()))
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert listed(index) == {"/Game/A": name}
+
+
+def test_plugins_come_and_go(index, content):
+    plugin = put(content.parent / "Plugins" / "Boats" / "Boats.uplugin", b"{}").parent
+    assert set(listed(index)) == {"/Game/A"}
+    put(plugin / "Content" / "Raft.uasset")
+    assert set(listed(index)) == {"/Game/A", "/Boats/Raft"}
+    shutil.rmtree(plugin)
+    assert set(listed(index)) == {"/Game/A"}
+
+
+def test_links_are_followed_and_loops_are_not(index, content, tmp_path):
+    outside = put(tmp_path / "Drive" / "Art" / "Rock.uasset")
+    loose, twin = put(tmp_path / "Loose.uasset"), put(tmp_path / "Twin.uasset")
+    (content / "Art").symlink_to(outside.parent)
+    (content / "Soft.uasset").symlink_to(loose)
+    os.link(twin, content / "Hard.uasset")
+    (outside.parent / "Back").symlink_to(content)
+    (content / "Knot").symlink_to("Knot")
+    assert set(listed(index)) == {"/Game/A", "/Game/Art/Rock", "/Game/Soft", "/Game/Hard"}
+    for file, package in ((outside, "/Game/Art/Rock"), (loose, "/Game/Soft"), (twin, "/Game/Hard")):
+        put(file, BLUEPRINT)
+        assert listed(index)[package] == "BP_CombatCharacter"
+    (tmp_path / "Drive").rename(tmp_path / "Unplugged")
+    assert "/Game/Art/Rock" not in listed(index)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux is watched")
+def test_a_watched_project_is_not_swept_until_events_are_lost(content, monkeypatch):
+    index = AssetIndex(Project.at(content.parent))
+    index.long_running = True
+    index.refresh()
+    if not index._watcher.is_complete:
+        pytest.skip("the temporary folder is not on a local disk")
+    sweeps = []
+    monkeypatch.setattr(index_module, "sweep", lambda *given: sweeps.append(1) or index_sweep.sweep(*given))
+    put(content / "B.uasset")
+    assert (len(listed(index)), sweeps) == (2, [])
+    with open("/proc/sys/fs/inotify/max_queued_events") as file:
+        queue_length = int(file.read())
+    noise = [put(content / f"{number}.txt", b"") for number in range(2)]
+    for number in range(min(queue_length, 1 << 20)):
+        os.utime(noise[number % 2])
+    put(content / "C.uasset")
+    assert len(listed(index)) == 3
+
+
+def test_unreadable_packages_are_listed_with_their_causes(index, content):
+    put(content / "Pointer.uasset", b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n")
+    put(content / "Empty.uasset", b"")
+    put(content / "Cut.uasset", BLUEPRINT.read_bytes()[:2000])
+    (content / "Dangling.uasset").symlink_to("nothing")
+    assert set(listed(index)) == {"/Game/A"}
+    causes = {each.package: each.cause for each in index.unreadable()}
+    assert causes == {
+        "/Game/Pointer": "lfs_pointer",
+        "/Game/Empty": "empty",
+        "/Game/Cut": "truncated",
+        "/Game/Dangling": "no_access",
+    }
+    put(content / "Pointer.uasset")
+    assert "/Game/Pointer" in listed(index)
+    assert len(index.unreadable()) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs pipes and arbitrary bytes in file names")
+def test_odd_files_neither_hang_nor_fail_a_search(index, content):
+    os.mkfifo(content / "Pipe.uasset")
+    put(content / os.fsdecode(b"Caf\xe9.uasset"))
+    put(content / "A.old.uasset")
+    assert set(listed(index)) == {"/Game/A"}
+    assert sorted(each.cause for each in index.unreadable()) == ["bad_name", "bad_name", "no_access"]
+
+
+def test_a_folder_that_cannot_be_listed_is_reported(index, content, monkeypatch):
+    closed, scandir = put(content / "Closed" / "B.uasset").parent, os.scandir
+
+    def refusing(folder):
+        if str(folder) == str(closed):
+            raise PermissionError(13, "Permission denied")
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert [(each.package, each.cause) for each in index.unreadable()] == [("/Game/Closed/", "no_access")]
+
+
+def set_old_format(file):
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("PRAGMA user_version = 999")
+
+
+DAMAGE = {
+    "deleted": lambda file: shutil.rmtree(file.parent),
+    "garbage": lambda file: file.write_bytes(b"not a database" * 999),
+    "cut short": lambda file: os.truncate(file, 20_000),
+    "zeroed": lambda file: file.write_bytes(file.read_bytes()[:16384].ljust(file.stat().st_size, b"\0")),
+    "old format": set_old_format,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_index_is_rebuilt(index, cache, damage):
+    index.close()
+    (file,) = cache.rglob("*.sqlite")
+    DAMAGE[damage](file)
+    assert set(listed(index)) == {"/Game/A"}
+    with closing(sqlite3.connect(file)) as db:
+        assert db.execute("SELECT count(*) FROM assets").fetchone() == (1,)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete an open file")
+def test_the_cache_can_be_deleted_while_in_use(index, content, cache):
+    shutil.rmtree(cache)
+    put(content / "B.uasset")
+    assert set(listed(index)) == {"/Game/A", "/Game/B"}
+    assert list(cache.rglob("*.sqlite"))
+
+
+def test_an_unusable_cache_folder_does_not_stop_answers(content, cache):
+    cache.write_text("a file where the folder should be")
+    assert set(listed(AssetIndex(Project.at(content.parent)))) == {"/Game/A"}
+
+
+def test_an_index_that_another_process_keeps_locked_does_not_stop_answers(index, content, cache, monkeypatch):
+    monkeypatch.setattr(index_store, "_BUSY_SECONDS", 0.05)
+    index.close()
+    with closing(sqlite3.connect(next(cache.rglob("*.sqlite")))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        put(content / "B.uasset")
+        assert set(listed(index)) == {"/Game/A", "/Game/B"}
+
+
+def test_processes_share_an_index(content):
+    for number in range(300):
+        os.link(content / "A.uasset", content / f"B{number}.uasset")
+    script = (
+        "import sys; from loomle_core.project.index import AssetIndex; from loomle_core.project.project import Project;"
+        "print(len(list(AssetIndex(Project.at(sys.argv[1])).assets())))"
+    )
+    running = [subprocess.Popen([sys.executable, "-c", script, content.parent], stdout=subprocess.PIPE) for _ in "abc"]
+    assert [int(each.communicate()[0]) for each in running] == [301] * 3
+
+
+def test_a_long_scan_reports_progress_and_goes_on_after_a_cancel(index, content, monkeypatch):
+    monkeypatch.setattr(index_module, "_FILES_PER_TRANSACTION", 100)
+    for number in range(250):
+        put(content / f"B{number}.uasset")
+    reports = []
+
+    def cancel_halfway(activity, done, total):
+        reports.append(done)
+        if done:
+            raise Cancelled
+
+    with listening(cancel_halfway), pytest.raises(Cancelled):
+        index.refresh()
+    assert reports == [0, 100]
+    assert len(listed(index)) == 251
+
+
+@pytest.mark.parametrize("most_candidates", [5, 3000])
+def test_searches_equal_a_plain_scan_with_and_without_the_text_index(copy_project, monkeypatch, most_candidates):
+    monkeypatch.setattr(index_search, "_MOST_CANDIDATES", most_candidates)
+    monkeypatch.setattr(index_module, "TRIGRAMS_FROM", 10)
+    root = copy_project("ThermoForgeDemo")
+    put(root / "Content" / "Straße 100%" / "É.uasset", BLUEPRINT.read_bytes().replace(b"BPTYPE", b"\xc9PTYPE"))
+    index = AssetIndex(Project.at(root))
+
+    def check_searches():
+        records = list(index.assets())
+        texts = [text for each in records for text in (each.path, each.class_path, *each.tags.values()) if text]
+        pieces = st.builds(
+            lambda text, a, b: text[a : a + b], st.sampled_from(texts), st.integers(0, 60), st.integers(1, 99)
+        )
+        odd = st.sampled_from(
+            ["STRASSE", "éptype", "%", "_", '"', "\\", "\0", "\ud800", "/Game/Straße 100%/É", "ia_jump"]
+        )
+
+        @settings(max_examples=60)
+        @given(pieces | odd, st.sampled_from(["", "/variant_combat/", "é"]))
+        def check(text, folder):
+            scored = [(each.score(text.casefold()), each.path) for each in records if folder in each.path.casefold()]
+            expected = sorted((each for each in scored if each[0] is not None), key=lambda each: (-each[0], each[1]))
+            assert [(score, each.path) for score, each in index.search(text, Selection(in_path=[folder]))] == expected
+
+        check()
+
+    check_searches()
+    index.long_running = True
+    index.refresh()
+    for thread in threading.enumerate():
+        if thread.name == "loomle-text-index":
+            thread.join()
+    assert index._store.db.execute("SELECT count(*) FROM trigrams_name('jum')").fetchone()[0] > 0
+    put(root / "Content" / "Input" / "Actions" / "IA_Jump.uasset", BLUEPRINT)
+    check_searches()
