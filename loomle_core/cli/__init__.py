@@ -1,0 +1,18 @@
+"""The `loomle` command."""
+
+import gc
+import io
+import sys
+
+
+def main() -> None:
+    # Start-up makes many objects that all stay alive. Collecting at the default rate would only slow it.
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n", line_buffering=True)
+
+    from loomle_core.cli.app import app
+
+    # On Windows, typer would otherwise expand `*`, `~` and `%NAME%` inside SAL text.
+    app(prog_name="loomle", windows_expand_args=False)

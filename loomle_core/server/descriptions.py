@@ -1,0 +1,92 @@
+"""What a model reads in `tools/list`. It pays for this text in every conversation, so detail belongs in the cards."""
+
+import re
+
+from loomle_core.server.session import Session
+
+_PATCH_HEADER = re.compile(r"^patch ", re.MULTILINE)
+
+STATUS = (
+    "Show the bound project, the engine that answers for it (its files or a running Editor), its unsaved packages,"
+    " and the installed plugins."
+)
+
+PROJECT = (
+    "List known Unreal projects, or bind one by projectId or by projectRoot (the folder that holds its .uproject)."
+    " The only project in or around the workspace binds itself. A binding lasts until you bind another."
+    " `status: offline` means that no Editor is connected: Queries and Patches then use the files."
+)
+
+EDITOR = (
+    "Read what the user has open and selected in a running Editor (context, the default), or open or close the"
+    " editor of `target`, a canonical `target {...}` copied from a result. Needs a connected Editor."
+)
+
+PYTHON = (
+    "Last resort when SAL cannot do the job: `run` a script in a running Editor, or `poll` the executionId of one"
+    " that is still running. No dry run or rollback. Needs a connected Editor."
+)
+
+_QUERY = """\
+Read the bound Unreal project with SAL, one statement per line. No Editor is needed. A Query binds one Target, \
+names it in a header, and gives one operation, then any clauses that the operation takes:
+
+<alias> = target {domain: <module>, <field>: "<text>", ...}
+query <alias>
+<operation>
+where <field> = "x" and not <field> ~= "part"
+with <detail>
+order by <field> desc
+page limit 20
+page after "<next cursor of the last page>"
+
+A result gives the canonical Target, then objects: `name = {id: "...", ...}`. `@<id>` refers to an object, \
+`@<id>/<id>` to one inside it. Aliases last for one call: copy Targets and ids into the next. sal_schema lists \
+each module's Target fields and operations."""
+
+_PATCH = """\
+Change the bound Unreal project with SAL. A Patch binds one canonical Target, copied whole from the `target` line \
+of a Query's result, and applies its statements in order, all or nothing:
+
+<alias> = target {...}
+patch <alias> dry run
+set <alias>.<Field> = "value"
+set @<id>.<Field> = 3
+
+`dry run` checks the Patch and shows its plan; leave it out to apply. An applied Patch is staged: Queries see it, \
+but the project's files change only at a `save` statement. Never guess a field or a new object: read the \
+module's card (sal_schema), `with schema` and `palette entries "text"`. If a Patch gets no reply, query before \
+you resend it."""
+
+_SCHEMA = """\
+Without `module`, list the installed SAL modules (Domains). With it, get that module's card: Target, Queries, \
+objects and Patch statements. Read a card before your first Patch in its module."""
+
+
+def sal_query(session: Session) -> str:
+    return _with_examples(_QUERY, session, patches=False)
+
+
+def sal_patch(session: Session) -> str:
+    return _with_examples(_PATCH, session, patches=True)
+
+
+def sal_schema(session: Session) -> str:
+    modules = (f"- {domain.name}: {domain.description}" for domain in session.registry.domains.values())
+    return "\n".join([_SCHEMA, *modules])
+
+
+def agent_skill(session: Session) -> str:
+    skills = [f"- {skill.name}: {skill.description}" for skill in session.skills.by_name.values()]
+    lead = "List workflow guides, or load one by name before a task that it covers."
+    return "\n".join([lead, *skills]) if skills else f"{lead} None is installed."
+
+
+def _with_examples(guide: str, session: Session, *, patches: bool) -> str:
+    examples = [
+        example.strip()
+        for domain in session.registry.domains.values()
+        for example in domain.examples
+        if bool(_PATCH_HEADER.search(example)) == patches
+    ]
+    return "\n\n".join([guide, "Examples, one call each:", *examples]) if examples else guide

@@ -1,0 +1,60 @@
+"""`loomle mcp`: the tools, served over stdin and stdout by the official SDK."""
+
+import asyncio
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from loomle_core.server.reports import loomle_version
+from loomle_core.server.roots import Roots
+from loomle_core.server.session import Session
+from loomle_core.server.tools import HOW_TO_CHOOSE, TOOLS
+from loomle_core.server.workers import Workers
+
+
+def serve(preset_project: str) -> None:
+    """Serve one host until it closes stdin."""
+    asyncio.run(_serve(preset_project))
+
+
+async def _serve(preset_project: str) -> None:
+    # Plugins load once the SDK has claimed stdout, so that nothing they print can pass for protocol.
+    async with stdio_server() as (incoming, outgoing):
+        session, workers = Session(preset_project, HOW_TO_CHOOSE, long_running=True), Workers()
+        server = _server(session, workers)
+        await server.run(incoming, outgoing, server.create_initialization_options())
+        await asyncio.to_thread(workers.finish)
+        session.close()
+
+
+def _server(session: Session, workers: Workers) -> Server[Any]:
+    roots = Roots()
+
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": [tool.listing(session) for tool in TOOLS.values()]})
+
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        tool = TOOLS.get(call.name)
+        if tool is None:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name}. The tools are {', '.join(TOOLS)}.")
+        if tool.uses_project and session.binding.depends_on_roots:
+            folders = await roots.get(context, call)
+            if isinstance(folders, types.InputRequiredResult):
+                return folders
+            session.binding.roots = folders
+        answer = await workers.run(tool, tool.accept(session, call.arguments or {}), context.session.report_progress)
+        return types.CallToolResult(content=[_text(block) for block in answer.blocks], is_error=answer.is_error)
+
+    server: Server[Any] = Server("loomle", version=loomle_version(), on_list_tools=list_tools, on_call_tool=call_tool)
+    server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, roots.on_changed)
+    server.middleware.clear()  # the SDK's tracing, which costs time on every call
+    return server
+
+
+def _text(block: str) -> types.TextContent:
+    # A lone surrogate, from an asset or a file name, would make the SDK's writer fail and end the server.
+    return types.TextContent(type="text", text=block.encode(errors="backslashreplace").decode())

@@ -1,0 +1,218 @@
+"""The eight tools: how each is listed, and what a call to it does."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from loomle_core.sal.diagnostics import SalError
+from loomle_core.server import arguments, descriptions, live, reports
+from loomle_core.server.session import Session
+
+if TYPE_CHECKING:
+    from loomle_core.execution.reply import Reply
+
+HOW_TO_CHOOSE = "Call `project` with projectRoot, the folder that holds the .uproject file."
+
+A = TypeVar("A", bound=arguments.Arguments)
+
+logger = logging.getLogger(__name__)
+
+
+class Answer(NamedTuple):
+    blocks: Sequence[str]
+    is_error: bool = False
+
+
+Job = Callable[[], Answer]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(Generic[A]):
+    name: str
+    title: str
+    description: str | Callable[[Session], str]
+    arguments: type[A]
+    start: Callable[[Session, A], Job]
+    """Runs as calls arrive, in their order, to settle the project. All that can be slow is left to the job."""
+    choices: Mapping[str, Callable[[Session], Iterable[str]]] = field(default_factory=dict)
+    """The values of the arguments that depend on what is installed."""
+    uses_project: bool = True
+    answers_in_sal: bool = False
+    read_only: bool = False
+    destructive: bool = False
+    open_world: bool = False
+
+    def listing(self, session: Session) -> dict[str, Any]:
+        schema = self.arguments.input_schema()
+        for argument, choices in self.choices.items():
+            if values := list(choices(session)):
+                schema["properties"][argument] = {"type": "string", "enum": values}
+        return {
+            "name": self.name,
+            "title": self.title,
+            "description": self.description if isinstance(self.description, str) else self.description(session),
+            "inputSchema": schema,
+            "annotations": {
+                "readOnlyHint": self.read_only,
+                "destructiveHint": self.destructive,
+                "idempotentHint": not self.destructive,
+                "openWorldHint": self.open_world,
+            },
+        }
+
+    def accept(self, session: Session, given: Mapping[str, Any]) -> Job:
+        """The work of one call, to be run on any thread. Every failure becomes an answer."""
+        try:
+            job = self.start(session, self.arguments.check(given))
+        except Exception as error:
+            refusal = self._failure(error)
+            return lambda: refusal
+
+        def guarded() -> Answer:
+            try:
+                return job()
+            except Exception as error:
+                return self._failure(error)
+
+        return guarded
+
+    def _failure(self, error: Exception) -> Answer:
+        from loomle_core.execution.reply import Reply
+
+        if not isinstance(error, SalError):
+            logger.error("The %s tool failed", self.name, exc_info=error)
+            error = SalError("runtime.client_error", f"{type(error).__name__}: {error}")
+        blocks = Reply.failure(error).blocks
+        return Answer(blocks if self.answers_in_sal else blocks[-1:], is_error=True)
+
+
+def _status(session: Session, _: arguments.Arguments) -> Job:
+    project = session.binding.snapshot()
+    return lambda: Answer([reports.status(session, project)])
+
+
+def _project(session: Session, given: arguments.ProjectArguments) -> Job:
+    if given.project_root:
+        session.binding.choose_root(given.project_root.strip())
+    elif given.project_id:
+        session.binding.choose_id(given.project_id.strip())
+    project = session.binding.snapshot()
+    return lambda: Answer([reports.projects(session, project)])
+
+
+def _sal_query(session: Session, given: arguments.SalArguments) -> Job:
+    project = session.binding.snapshot()
+    return lambda: _answer(session.executor.query(given.text, project))
+
+
+def _sal_patch(session: Session, given: arguments.SalArguments) -> Job:
+    project = session.binding.snapshot()
+    return lambda: _answer(session.executor.patch(given.text, project))
+
+
+def _sal_schema(session: Session, given: arguments.SchemaArguments) -> Job:
+    if given.module:
+        return lambda: Answer([session.registry.card(given.module)])
+    return lambda: Answer([reports.module_index(session, "Call sal_schema with a module for its card.")])
+
+
+def _agent_skill(session: Session, given: arguments.SkillArguments) -> Job:
+    if given.name:
+        return lambda: Answer(reports.skill_files(session, given.name))
+    return lambda: Answer([reports.skill_index(session)])
+
+
+def _editor(session: Session, given: arguments.EditorArguments) -> Job:
+    def job() -> Answer:
+        from loomle_core.execution.reply import Reply
+
+        result, diagnostics = Reply.failure(live.no_editor("editor")).blocks
+        outcome = f"###\nEditor result\noperation: {given.operation}\nstatus: failed\n###"
+        return Answer([result, outcome, diagnostics] if given.target else [result, diagnostics], is_error=True)
+
+    return job
+
+
+def _python(session: Session, given: arguments.PythonArguments) -> Job:
+    raise live.no_editor("python")
+
+
+def _answer(reply: "Reply") -> Answer:
+    return Answer(reply.blocks, reply.is_error)
+
+
+_TOOLS: list[Tool[Any]] = [
+    Tool(
+        name="status",
+        title="Inspect Loomle Status",
+        description=descriptions.STATUS,
+        arguments=arguments.Arguments,
+        start=_status,
+        read_only=True,
+    ),
+    Tool(
+        name="project",
+        title="Select Loomle Project",
+        description=descriptions.PROJECT,
+        arguments=arguments.ProjectArguments,
+        start=_project,
+    ),
+    Tool(
+        name="sal_query",
+        title="Query Unreal with SAL",
+        description=descriptions.sal_query,
+        arguments=arguments.SalArguments,
+        start=_sal_query,
+        answers_in_sal=True,
+        read_only=True,
+    ),
+    Tool(
+        name="sal_patch",
+        title="Edit Unreal with SAL",
+        description=descriptions.sal_patch,
+        arguments=arguments.SalArguments,
+        start=_sal_patch,
+        answers_in_sal=True,
+        destructive=True,
+    ),
+    Tool(
+        name="sal_schema",
+        title="Discover SAL Schema",
+        description=descriptions.sal_schema,
+        arguments=arguments.SchemaArguments,
+        start=_sal_schema,
+        choices={"module": lambda session: session.registry.domains},
+        uses_project=False,
+        read_only=True,
+    ),
+    Tool(
+        name="agent_skill",
+        title="Load Agent Skill",
+        description=descriptions.agent_skill,
+        arguments=arguments.SkillArguments,
+        start=_agent_skill,
+        choices={"name": lambda session: session.skills.by_name},
+        uses_project=False,
+        read_only=True,
+    ),
+    Tool(
+        name="editor",
+        title="Control Unreal Editor",
+        description=descriptions.EDITOR,
+        arguments=arguments.EditorArguments,
+        start=_editor,
+        answers_in_sal=True,
+    ),
+    Tool(
+        name="python",
+        title="Run Unreal Python",
+        description=descriptions.PYTHON,
+        arguments=arguments.PythonArguments,
+        start=_python,
+        destructive=True,
+        open_world=True,
+    ),
+]
+
+TOOLS = {tool.name: tool for tool in _TOOLS}

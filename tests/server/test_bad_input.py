@@ -1,0 +1,66 @@
+"""Files and requests that cannot be read: each is explained, over MCP and in the CLI, and the server goes on."""
+
+import re
+import struct
+
+import pytest
+
+from tests.server.host import ALL_ASSETS, make_project, run_loomle, serving
+from tests.shared import CORPUS, needs_shared
+
+pytestmark = needs_shared
+
+LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'4d' * 32}\nsize 12345\n".encode()
+COOKED_FLAGS = 0x80000200
+
+
+def summary(asset):
+    return f'bp = target {{domain: blueprint, asset: "{asset}"}}\nquery bp\nsummary'
+
+
+CASES = {
+    "pointer": (summary("/Game/A.A"), "Git LFS"),
+    "cooked": (summary("/Game/B.B"), "cooked"),
+    "empty": (summary("/Game/C.C"), "empty"),
+    "truncated": (summary("/Game/D.D"), "truncated"),
+    "unknown": (summary("/Game/BP_CombatCharactr.BP_CombatCharactr"), "/Game/BP_CombatCharacter"),
+    "no Domain": ('t = target {domain: datatable, asset: "/Game/A.A"}\nquery t', "datatable"),
+    "outside": (summary("/Game/../../BP_CombatCharacter.BP_CombatCharacter"), "project"),
+}
+
+
+@pytest.fixture
+def project(tmp_path):
+    root = make_project(tmp_path / "Game")
+    real = CORPUS / "projects/ThermoForgeDemo/Content/Variant_Combat/Blueprints/BP_CombatCharacter.uasset"
+    good = real.read_bytes()
+    # The package flags follow the package's name in the summary.
+    flags_at = re.search(rb"/Game/\S+?\0", good).end()
+    cooked = bytearray(good)
+    struct.pack_into("<I", cooked, flags_at, struct.unpack_from("<I", good, flags_at)[0] | COOKED_FLAGS)
+    files = {"A": LFS_POINTER, "B": cooked, "C": b"", "D": good[:2000], "BP_CombatCharacter": good}
+    for name, content in files.items():
+        (root / "Content" / f"{name}.uasset").write_bytes(content)
+    (tmp_path / real.name).write_bytes(good)
+    return root
+
+
+def test_over_mcp(project):
+    with serving(project) as host:
+        for text, cause in CASES.values():
+            result, diagnostics = host.blocks("sal_query", {"text": text}, is_error=True)
+            assert result == "result unresolved_target\nno_objects"
+            assert cause in diagnostics and "\n  next: " in diagnostics, diagnostics
+            assert "runtime.client_error" not in diagnostics
+
+            found, *_, warning = host.blocks("sal_query", {"text": ALL_ASSETS})
+            assert "/Game/BP_CombatCharacter.BP_CombatCharacter" in found
+            assert re.search(r"WARNING .*\b4\b", warning), warning
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_in_the_cli(project, case):
+    text, cause = CASES[case]
+    done = run_loomle("query", stdin=text.encode(), cwd=project)
+    assert (done.returncode, done.stdout) == (1, "result unresolved_target\nno_objects\n")
+    assert cause in done.stderr and "\n  next: " in done.stderr

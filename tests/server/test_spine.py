@@ -1,0 +1,75 @@
+"""An agent's whole round on a real project, using nothing but what each result gave it."""
+
+import re
+
+from tests.server.host import CHARACTER, serving
+from tests.shared import census, needs_shared
+
+pytestmark = needs_shared
+
+DESCRIPTION = "Fights with Fäuste"
+
+
+def canonical_target(result):
+    return re.search(r"(?m)^target \w+ = (target \{.*\})$", result)[1]
+
+
+def contents(project):
+    return {path.relative_to(project).as_posix(): path.read_bytes() for path in project.rglob("*") if path.is_file()}
+
+
+def test_find_read_edit_save_and_read_back(copy_project, tmp_path_factory):
+    project, elsewhere = copy_project("ThermoForgeDemo"), tmp_path_factory.mktemp("elsewhere")
+    file = "Content/Variant_Combat/Blueprints/BP_CombatCharacter.uasset"
+    counts = next(row for row in census() if row["path"] == f"projects/ThermoForgeDemo/{file}")
+    before = contents(project)
+
+    with serving(elsewhere) as host:
+        assert "name: ThermoForgeDemo" in host.ask("project", projectRoot=str(project))
+        found = host.ask("sal_query", text='a = target {domain: asset}\nquery a\nassets "BP_CombatCharacter"')
+        path = re.search(r'path: "(.*?)"', found)[1]
+        assert path == CHARACTER
+
+        summary = host.ask("sal_query", text=f'bp = target {{domain: blueprint, asset: "{path}"}}\nquery bp\nsummary')
+        assert f"graphs: {counts['graphs']}" in summary
+        blueprint = f"bp = {canonical_target(summary)}"
+
+        graph = f'g = target {{domain: graph, asset: "{path}", name: "EventGraph"}}\nquery g'
+        begin_play = re.search(r'node \{.*?id: "(.*?)"', host.ask("sal_query", text=f'{graph}\nnodes "BeginPlay"'))[1]
+        flow = host.ask("sal_query", text=f"{graph}\nexec flow from @{begin_play} depth 3")
+        assert len(re.findall(r"(?m)^\S+ -> \S+$", flow)) >= 3
+
+        edit = f'set bp.BlueprintDescription = "{DESCRIPTION}"'
+        read = f"{blueprint}\nquery bp\nsummary"
+        assert "valid: true\napplied: false" in host.ask("sal_patch", text=f"{blueprint}\npatch bp dry run\n{edit}")
+        assert DESCRIPTION not in host.ask("sal_query", text=read)
+
+        applied = host.ask("sal_patch", text=f"{blueprint}\npatch bp\n{edit}")
+        assert "applied: true" in applied and "staged, not saved" in applied
+        assert DESCRIPTION in host.ask("sal_query", text=read)
+        assert f'unsaved: ["{path.partition(".")[0]}"]' in host.ask("status")
+        assert contents(project) == before
+
+        host.ask("sal_patch", text=f"{blueprint}\npatch bp\nsave")
+        assert "unsaved: none" in host.ask("status")
+
+    after = contents(project)
+    assert {name for name in before | after if before.get(name) != after.get(name)} == {file}
+    assert DESCRIPTION.encode("utf-16-le") in after[file]
+
+    # With an empty data folder, the edit can come only from the saved file.
+    with serving(project, env={"LOOMLE_DATA_DIR": str(elsewhere)}) as host:
+        assert DESCRIPTION in host.ask("sal_query", text=read)
+
+
+def test_the_examples_in_the_tool_list_work(copy_project):
+    with serving(copy_project("ThermoForgeDemo")) as host:
+        descriptions = {tool.name: tool.description for tool in host.tools()}
+        summary = f'bp = target {{domain: blueprint, asset: "{CHARACTER}"}}\nquery bp'
+        blueprint_id = re.search(r'id: "(.*?)"', host.ask("sal_query", text=summary))[1]
+        for tool in ("sal_query", "sal_patch"):
+            examples = descriptions[tool].partition("Examples, one call each:\n\n")[2].split("\n\n")
+            for example in examples:
+                example = re.sub(r'"/Game/[\w/]+\.\w+"', f'"{CHARACTER}"', example)
+                example = re.sub(r'\bid: "[^"]*"', f'id: "{blueprint_id}"', example)
+                assert host.ask(tool, text=example).startswith("result ")
