@@ -1,0 +1,272 @@
+"""An export's bytes: its properties, then the tail that its class adds."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from ..objects import Body, Export
+from ..properties import Properties
+from ..tails import (
+    BodySetupTail,
+    ClassTail,
+    ComponentTail,
+    DefaultObjectTail,
+    EnumTail,
+    Field,
+    FunctionTail,
+    ImplementedInterface,
+    MetadataTable,
+    NodeTail,
+    RedirectorTail,
+    StaticMeshComponentTail,
+    StructTail,
+    Tail,
+)  # fmt: skip
+from ..values import Opaque
+from ..versions import Dialect
+from . import tags
+from .bytecode import bytecode
+from .layout import (
+    BOOL,
+    GUID,
+    I32,
+    I64,
+    NAME,
+    REF,
+    STR,
+    U8,
+    U16,
+    U32,
+    U64,
+    ZERO,
+    Codec,
+    Member,
+    array,
+    converted,
+    fixed,
+    gated,
+    mapping,
+    nested,
+    optional,
+    record,
+    sequence,
+    when,
+)  # fmt: skip
+from .pins import node_tail
+from .property_values import OPAQUE
+from .stream import Mismatch, Reader, Writer
+
+ANNOTATIONS = mapping(NAME, STR)
+_OBJECT_GUID = optional(GUID)
+_NET_FUNCTION = 0x40
+
+
+def _types(names: str) -> frozenset[str]:
+    return frozenset(f"{name}Property" for name in names.split())
+
+
+_CLASS_FIELDS = _types("Class SoftClass ClassPtr")
+_TARGET_FIELDS = _CLASS_FIELDS | _types(
+    "Byte Enum Object ObjectPtr SoftObject WeakObject LazyObject Interface Struct Delegate "
+    "MulticastDelegate MulticastInlineDelegate MulticastSparseDelegate"
+)
+_WRAPPER_FIELDS = _types("Enum Array Set Optional")
+
+_USER_PIN_NODES = frozenset(
+    f"K2Node_{name}"
+    for name in (
+        "ActorBoundEvent",
+        "ComponentBoundEvent",
+        "Composite",
+        "CustomEvent",
+        "Event",
+        "FunctionEntry",
+        "FunctionResult",
+        "GeneratedBoundEvent",
+        "InputAxisEvent",
+        "InputAxisKeyEvent",
+        "InputVectorAxisEvent",
+        "MacroInstance",
+        "MathExpression",
+        "Tunnel",
+    )
+)
+
+
+@lru_cache(maxsize=256)
+def _field(d: Dialect) -> Codec:
+    inner = nested(lambda: _field(d))
+    return record(
+        Field,
+        ("type", NAME),
+        ("name", NAME),
+        ("object_flags", U32),
+        ("metadata", optional(ANNOTATIONS)),
+        ("array_dim", I32),
+        ("element_size", I32),
+        ("flags", U64),
+        ("rep_index", U16),
+        ("rep_notify", NAME),
+        ("rep_condition", U8),
+        ("bool_layout", when(lambda field: field.type == "BoolProperty", fixed("6s"))),
+        ("target", when(lambda field: field.type in _TARGET_FIELDS, REF)),
+        ("meta_class", when(lambda field: field.type in _CLASS_FIELDS, REF)),
+        ("inner", when(lambda field: field.type in _WRAPPER_FIELDS, converted(sequence(inner), list, tuple))),
+        ("inner", when(lambda field: field.type == "MapProperty", converted(sequence(inner, inner), list, tuple))),
+        ("field_class", when(lambda field: field.type == "FieldPathProperty", NAME)),
+    )
+
+
+def _struct(d: Dialect, cls: type, *more: Member) -> Codec:
+    first_child = converted(REF, lambda child: [child] if child else [], lambda found: found[0] if found else None)
+    layout = record(
+        cls,
+        ("super", REF),
+        ("children", array(REF) if "child_list" in d else first_child),
+        ("fields", array(_field(d)), "fields" in d),
+        ("bytecode", bytecode(d)),
+        *more,
+    )
+    return gated(layout, "child_list", "fields")
+
+
+@lru_cache(maxsize=2048)
+def _tail(d: Dialect, cls: type) -> Codec:
+    members: Member = ("modified", array(sequence(REF, NAME, GUID)), "component_members" in d)
+    if cls is NodeTail:
+        return node_tail(d)
+    if cls is ClassTail:
+        interface = record(ImplementedInterface, ("interface", REF), ("offset", I32), ("in_blueprint", BOOL))
+        return _struct(
+            d,
+            cls,
+            ("functions", array(sequence(NAME, REF))),
+            ("flags", U32),
+            ("within", REF),
+            ("config", NAME),
+            ("generated_by", REF),
+            ("interfaces", array(interface)),
+            ("force_script_order", BOOL),
+            ("reserved", NAME),
+            ("cooked", BOOL),
+            ("default_object", REF),
+        )
+    if cls is FunctionTail:
+        offset = when(lambda function: function.flags & _NET_FUNCTION, U16)
+        return _struct(
+            d, cls, ("flags", U32), ("rep_offset", offset), ("event_graph", REF), ("event_graph_offset", I32)
+        )
+    if cls is StructTail:
+        defaults = Codec(
+            lambda r: tags.properties(d).read(r) if r.pos < r.end else None,
+            lambda w, value: None if value is None else tags.properties(d).write(w, value),
+        )
+        return _struct(d, cls, ("flags", U32), ("defaults", defaults))
+    if cls is EnumTail:
+        entries = array(sequence(NAME, I64 if "wide_enum_values" in d else U8))
+        layout = record(cls, ("entries", entries), ("form", U8), ("underlying_type", U8, "enum_underlying_type" in d))
+        return gated(layout, "wide_enum_values", "enum_underlying_type")
+    if cls is DefaultObjectTail:
+        data = when(lambda tail: tail.sparse_struct, tags.properties(d))
+        layout = record(cls, ("sparse_struct", REF, "sparse_data" in d), ("sparse_data", data))
+        return gated(layout, "sparse_data")
+    if cls is ComponentTail:
+        return gated(record(cls, members), "component_members")
+    if cls is StaticMeshComponentTail:
+        layout = record(cls, members, ("_", ZERO), ("has_mesh_paint_texture", BOOL, "mesh_paint" in d))
+        return gated(layout, "component_members", "mesh_paint")
+    if cls is BodySetupTail:
+        return record(cls, ("guid", GUID), ("cooked", BOOL))
+    if cls is RedirectorTail:
+        return record(cls, ("destination", REF))
+    if cls is MetadataTable:
+        return record(cls, ("objects", array(sequence(REF, ANNOTATIONS))), ("root", ANNOTATIONS))
+    if cls is Opaque:
+        return OPAQUE
+    raise Mismatch(f"{cls.__name__} is not a tail")
+
+
+_TAILS: dict[str, type] = {
+    "BodySetup": BodySetupTail,
+    "DelegateFunction": FunctionTail,
+    "EdGraphNode_Comment": NodeTail,
+    "Enum": EnumTail,
+    "Function": FunctionTail,
+    "MetaData": MetadataTable,
+    "ObjectRedirector": RedirectorTail,
+    "ScriptStruct": StructTail,
+    "SkeletalBodySetup": BodySetupTail,
+    "SplineMeshComponent": StaticMeshComponentTail,
+    "StaticMeshComponent": StaticMeshComponentTail,
+    "UserDefinedEnum": EnumTail,
+    "UserDefinedStruct": StructTail,
+}
+
+
+def _tail_class(class_name: str, flags: int) -> type | None:
+    """The tail that a class name implies. The file does not give the native class hierarchy."""
+    if flags & Export.DEFAULT_OBJECT:
+        return DefaultObjectTail
+    if class_name.startswith("K2Node"):
+        return NodeTail
+    if class_name.endswith("GeneratedClass"):
+        return ClassTail
+    return _TAILS.get(class_name, ComponentTail if class_name.endswith("Component") else None)
+
+
+def new_tail(class_name: str, flags: int) -> Tail:
+    cls = _tail_class(class_name, flags)
+    tail: Tail = cls() if cls else None
+    if isinstance(tail, NodeTail):
+        tail.user_pins = [] if class_name in _USER_PIN_NODES else None
+        tail.purity = 1 if class_name in ("K2Node_DynamicCast", "K2Node_ClassDynamicCast") else None
+    elif isinstance(tail, StructTail) and class_name == "UserDefinedStruct":
+        tail.defaults = Properties()
+    return tail
+
+
+def read_properties(d: Dialect, r: Reader, flags: int) -> Body:
+    control = r.take(1) if d.ue5 >= 1011 else b"\0"
+    if control not in (b"\0", b"\2"):
+        raise Mismatch("the control byte is unknown")
+    control += r.take(control[0] // 2)
+    body = Body(tags.properties(d).read(r), control=control)
+    if not flags & Export.DEFAULT_OBJECT:
+        body.guid = _OBJECT_GUID.read(r)
+    body.tail_start = r.pos
+    return body
+
+
+def read_tail(d: Dialect, r: Reader, class_name: str, flags: int, properties: Properties) -> Any:
+    """Raises on a graph node whose pins do not decode: an empty pin list would be a wrong answer."""
+    cls = _tail_class(class_name, flags)
+    if cls is NodeTail or (cls is None and r.pos < r.end and "NodeGuid" in properties):
+        return node_tail(d).read(r)
+    if r.pos == r.end:
+        return None
+    # A component's class may have any name, so the bytes decide.
+    for candidate in (ComponentTail, StaticMeshComponentTail) if cls in (None, ComponentTail) else (cls,):
+        tail = tags.attempt(r, _tail(d, candidate).read, r.end)
+        if tail is not tags.NO_FIT:
+            return tail
+    return OPAQUE.read(r)
+
+
+def write_properties(d: Dialect, w: Writer, body: Body, flags: int) -> None:
+    if not body.tagged:
+        if body.properties:
+            raise Mismatch("its class stores no properties")
+        return
+    if d.ue5 >= 1011:
+        w.out += body.control
+    tags.properties(d).write(w, body.properties)
+    w.script_end = len(w.out)
+    if not flags & Export.DEFAULT_OBJECT:
+        _OBJECT_GUID.write(w, body.guid)
+
+
+def write_tail(d: Dialect, w: Writer, tail: Tail) -> None:
+    if tail is not None:
+        cls: type = type(tail)
+        _tail(d, cls).write(w, tail)

@@ -1,0 +1,74 @@
+"""Packages that can be read, but not rewritten safely."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .codec.summary import MAGIC
+from .errors import Refusal
+from .versions import NEWEST, OLDEST_WRITABLE
+
+if TYPE_CHECKING:
+    from .model import Package
+
+# Their exports hide absolute file offsets, even when the bulk area is empty.
+_BULK_HOLDERS = frozenset(
+    (
+        "AnimSequence",
+        "CurveLinearColorAtlas",
+        "FontBulkData",
+        "GeometryCache",
+        "GeometryCollection",
+        "GroomAsset",
+        "LandscapeHeightfieldCollisionComponent",
+        "LightMapTexture2D",
+        "MapBuildDataRegistry",
+        "NavCollision",
+        "ShadowMapTexture2D",
+        "SkeletalMesh",
+        "SoundWave",
+        "StaticMesh",
+        "VolumeTexture",
+    )
+)
+_USE_THE_EDITOR = "Make this change in the Unreal Editor."
+
+
+def _holds_bulk_data(class_name: str) -> bool:
+    return (
+        class_name in _BULK_HOLDERS
+        or class_name.startswith(("Texture2D", "TextureCube", "TextureRenderTarget", "TextureLightProfile"))
+        or class_name.endswith("BulkData")
+    )
+
+
+def why_unwritable(package: Package) -> Refusal | None:
+    version, summary, size = package.version, package.source.summary, len(package.source.data)
+    if version.engine < OLDEST_WRITABLE:
+        return Refusal(
+            "too_old",
+            f"{package.name} was saved by Unreal {version}, and only packages from 4.25 on can be edited. Resave it "
+            f"first: UnrealEditor-Cmd <project>.uproject -run=ResavePackages -Package={package.name}",
+        )
+    if version.engine > NEWEST:
+        newest = "{}.{}".format(*NEWEST)
+        return Refusal("too_new", f"{package.name} is newer than Unreal {newest}. Update Loomle, or use the Editor.")
+    if version.licensee:
+        cause = f"was saved by a modified engine (licensee version {version.licensee}), whose format may differ"
+        return Refusal("licensee", f"{package.name} {cause}. {_USE_THE_EDITOR}")
+    bulk_size = (summary.trailer_at if summary.trailer_at > 0 else size) - summary.bulk_at
+    classes = {export.cls for export in package.source.exports if not export.flags & export.DEFAULT_OBJECT}
+    if bulk_size > len(MAGIC) or any(cls and _holds_bulk_data(cls.name) for cls in classes):
+        return Refusal("bulk_data", f"{package.name} holds bulk data, such as a texture or a mesh. {_USE_THE_EDITOR}")
+    for present, what in (
+        (summary.cell_export_count or summary.cell_import_count, "Verse cells"),
+        (summary.data_resources_at > 0, "data resources"),
+        (summary.world_tiles_at, "world tile info"),
+        (summary.hierarchy_count, "import type hierarchies"),
+        (summary.preload_count > 0, "preload dependencies"),
+    ):
+        if present:
+            return Refusal(
+                "unsupported_section", f"{package.name} holds {what}, which we cannot write. {_USE_THE_EDITOR}"
+            )
+    return None

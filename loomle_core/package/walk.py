@@ -1,0 +1,87 @@
+"""Visiting, replacing and copying what decoded values hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from .objects import Export, Import, Object
+from .properties import Properties, Tag
+from .values import Opaque, SoftPath
+
+T = TypeVar("T")
+
+
+@cache
+def parts_of(cls: type) -> tuple[str, ...]:
+    """The attributes through which a value of this class holds others. None for a leaf."""
+    if cls is Tag:
+        return ("value",)
+    if cls is Properties:
+        return ("tags",)
+    if not is_dataclass(cls) or cls in (Import, SoftPath, Opaque):
+        return ()
+    return tuple(field.name for field in fields(cls))
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """Every string, number, Guid, Ref, SoftPath and Opaque in a value. For an export, pass `contents(export)`."""
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        cls: type = type(value)
+        if cls is list or cls is tuple:
+            pending += reversed(value)
+        elif cls is dict:
+            pending += reversed(value.items())
+        elif parts := parts_of(cls):
+            pending += [getattr(value, part) for part in reversed(parts)]
+        else:
+            yield value
+
+
+def contents(export: Export) -> list[Any]:
+    return [export.properties, export.tail]
+
+
+def refs_in(value: Any) -> Iterator[Object]:
+    """Every non-null Ref in a value, or in the properties and tail of an export."""
+    inside = contents(value) if isinstance(value, Export) else value
+    return (leaf for leaf in leaves(inside) if isinstance(leaf, Import | Export))
+
+
+def replace_leaves(value: T, change: Callable[[Any], Any]) -> T:
+    """Put `change(leaf)` in place of every leaf. Mutable values are changed in place; use the result for others."""
+    return _rebuild(value, change, copy=False)  # type: ignore[no-any-return]
+
+
+def deep_copy(value: T, change: Callable[[Any], Any] = lambda leaf: leaf) -> T:
+    """A copy that shares nothing mutable with the value. Refs still name the same objects."""
+    return _rebuild(value, change, copy=True)  # type: ignore[no-any-return]
+
+
+def _rebuild(value: Any, change: Callable[[Any], Any], copy: bool) -> Any:
+    cls: type = type(value)
+    if cls is list or cls is tuple:
+        items = [_rebuild(item, change, copy) for item in value]
+        if copy or cls is tuple:
+            return cls(items)
+        value[:] = items
+    elif cls is dict:
+        pairs = dict(_rebuild(list(value.items()), change, copy))
+        if copy:
+            return pairs
+        value.clear()
+        value.update(pairs)
+    elif cls is Tag and copy:
+        return Tag(value.name, value.type, _rebuild(value.value, change, copy), value.index, value.guid, value.form)
+    elif parts := parts_of(cls):
+        target: Any = object.__new__(cls) if copy else value
+        for part in parts:
+            setattr(target, part, _rebuild(getattr(value, part), change, copy))
+        return target
+    else:
+        return change(value)
+    return value
