@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -29,6 +30,7 @@ WATCH_FROM = 200
 TRIGRAMS_FROM = 2000
 """Fewer assets than this are searched in a few milliseconds with no text index."""
 _FILES_PER_TRANSACTION = 2000
+_SECONDS_BETWEEN_WATCH_ATTEMPTS = 300
 
 
 class AssetIndex:
@@ -48,8 +50,9 @@ class AssetIndex:
         self._to_retry: dict[str, str] = {}
         self._closed_folders: dict[str, str] = {}
         self._files_seen = self._purges = 0
+        self._next_watch_attempt = 0.0
         self.long_running = False
-        """Watch the folders from the first question on, rather than from the second."""
+        """Watch the folders from the first question on rather than from the second, and build the text index."""
 
     def search(self, text: str = "", selection: Selection | None = None) -> Iterator[tuple[int, AssetRecord]]:
         """(score, asset) for the assets that hold `text`: best first, then by path, and read as they are asked for."""
@@ -118,9 +121,7 @@ class AssetIndex:
     def close(self) -> None:
         with self._lock:
             self._close_store()
-            if self._watcher:
-                self._watcher.close()
-                self._watcher = None
+            self._close_watcher()
 
     def _ask(self, question: Callable[[sqlite3.Connection], T]) -> T:
         def answer(db: sqlite3.Connection) -> T:
@@ -159,17 +160,19 @@ class AssetIndex:
                 self._store.db.close()
         self._store = self._builder = self._contents = None
 
+    def _close_watcher(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+        self._watcher = None
+
     def _catch_up(self, db: sqlite3.Connection, contents: dict[str, str]) -> None:
         # Until this ends well, the changes that it takes from the watcher are known nowhere else.
         agreed, self._contents = self._contents == contents, None
         # Another process may have dropped the row of a file that came back during its sweep.
         (purges,) = db.execute("SELECT purges FROM state").fetchone()
         agreed, self._purges = agreed and purges == self._purges, purges
-        is_serving = self.long_running or self._files_seen >= WATCH_FROM
         touched = self._watcher.changes() if self._watcher and agreed else None
         if touched is None:
-            if is_serving and not self._watcher:
-                self._watcher = Watcher.start()
             changed = self._sweep(db, contents)
         else:
             changed = {key: file for key, file in touched if is_package_file(os.path.basename(file))} | self._to_retry
@@ -181,12 +184,19 @@ class AssetIndex:
             with self._turn_to_write, index_store.writing(db):
                 self._to_retry |= update(db, files[done : done + _FILES_PER_TRANSACTION])
         self._contents = contents
-        if is_serving:
+        if self.long_running:
             self._build_trigrams(db)
 
     def _sweep(self, db: sqlite3.Connection, contents: dict[str, str]) -> dict[str, str]:
         """Drop the rows of files that have gone, and return the files that are new or changed, by key."""
+        is_worth_watching = self.long_running or self._files_seen >= WATCH_FROM
+        if is_worth_watching and not self._watcher and time.monotonic() >= self._next_watch_attempt:
+            self._watcher = Watcher.start()
         stamps, self._closed_folders = sweep(contents.items(), self._watcher)
+        if self._watcher and not self._watcher.is_complete:
+            # The user's other programs share the system's allowance of watches.
+            self._close_watcher()
+            self._next_watch_attempt = time.monotonic() + _SECONDS_BETWEEN_WATCH_ATTEMPTS
         self._files_seen = len(stamps)
         gone = []
         for file, stored in db.execute("SELECT file, stamp FROM packages"):

@@ -118,7 +118,7 @@ def _assets_among(package_name: str, registry: list[RegistryRecord]) -> list[Reg
         return []
     if len(registry) > 1:
         names = {each.name for each in registry}
-        registry = [each for each in registry if not (each.name.endswith("_C") and _generator(each.name) in names)]
+        registry = [each for each in registry if not _is_generated(each, names)]
         registry.sort(key=lambda each: not package_name.endswith("/" + each.name))
     for each in registry:
         if not (each.name + each.class_path).isprintable() and _UNSTORABLE.search(each.name + each.class_path):
@@ -126,8 +126,10 @@ def _assets_among(package_name: str, registry: list[RegistryRecord]) -> list[Reg
     return [each for each in registry if each.name and "." not in each.name]
 
 
-def _generator(class_name: str) -> str:
-    return class_name[:-2].removeprefix("Default__").removeprefix("SKEL_")
+def _is_generated(record: RegistryRecord, names: set[str]) -> bool:
+    """A Blueprint's class, or one of the redirectors that a renamed Blueprint leaves for its class and defaults."""
+    blueprint = record.name[:-2].removeprefix("Default__").removeprefix("SKEL_")
+    return record.name.endswith("_C") and (blueprint in names or record.class_path.endswith("GeneratedClass"))
 
 
 def _full_class_path(stream: BinaryIO, name: str, record: RegistryRecord, version: Version) -> str:
@@ -156,7 +158,7 @@ def _record(package_name: str, record: RegistryRecord, class_path: str, version:
     packed = _pack(tags.items())
     is_plain = len(packed) <= MAX_TAG_BYTES and packed.isascii() and "\0" not in packed and "FiB" not in packed
     if tags and not (is_plain and packed.count(_SEPARATOR) == 2 * len(tags) - 1):
-        search_data_size += sum(2 * len(tags[key]) + 2 for key in INTERNAL_TAGS if key in tags)
+        search_data_size += sum(_stored_size(tags[key]) for key in INTERNAL_TAGS if key in tags)
         kept = {key: value for key, value in tags.items() if key not in INTERNAL_TAGS}
         odd = {
             key: value for key, value in kept.items() if _size(value) > MAX_TAG_BYTES or _UNSTORABLE.search(key + value)
@@ -173,3 +175,7 @@ def _pack(tags: Iterable[tuple[str, str]]) -> str:
 
 def _size(value: str) -> int:
     return len(value.encode("utf-8", "surrogatepass"))
+
+
+def _stored_size(value: str) -> int:
+    return (len(value) + 1) * (1 if value.isascii() else 2)

@@ -66,9 +66,7 @@ def _matching(ask: Ask, text: str, selection: Selection, test: str, source: str 
 
     def next_rows(db: sqlite3.Connection) -> Rows:
         ids = _candidates(db, text, test, source) if text else None
-        for part in selection.in_path if ids is None else ():
-            if _is_storable(part) and (ids := _candidates(db, part.casefold(), "", "path")) is not None:
-                break
+        ids = _selected(db, selection) if ids is None else ids
         scope = (
             "assets INDEXED BY by_path WHERE" if ids is None else f"assets NOT INDEXED WHERE id IN {_among('ids')} AND"
         )
@@ -91,6 +89,17 @@ def _candidates(db: sqlite3.Connection, text: str, test: str, source: str | None
         return index_trigrams.candidates(db, source, text, _MOST_CANDIDATES)
     rows = db.execute(f"SELECT id FROM assets WHERE {test} LIMIT {_MOST_CANDIDATES + 1}", {"text": text}).fetchall()
     return [row[0] for row in rows] if len(rows) <= _MOST_CANDIDATES else None
+
+
+def _selected(db: sqlite3.Connection, selection: Selection) -> list[int] | None:
+    for source, parts in (("path", selection.in_path), ("tags", selection.in_tags)):
+        for part in filter(_is_storable, parts):
+            if (ids := index_trigrams.candidates(db, source, part.casefold(), _MOST_CANDIDATES)) is not None:
+                unsearched = (
+                    db.execute("SELECT id FROM assets WHERE other_tags IS NOT NULL") if source == "tags" else ()
+                )
+                return ids + [row[0] for row in unsearched]
+    return None
 
 
 def _narrowing(selection: Selection) -> tuple[list[str], dict[str, Any]]:

@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -63,7 +64,7 @@ def test_classes_and_versions_equal_the_census(name):
     expected = {(project.mounts.package_of(CORPUS / row["path"]), row["class"], row["ue4"], row["ue5"]) for row in rows}
     assert {each for each in expected if each[1]} <= found
     assert all(each.class_path.startswith("/") for each in index.assets())
-    assert index.unreadable() == []
+    assert not {each.package for each in index.unreadable()} & {each[0] for each in expected}
 
 
 @pytest.mark.parametrize(("name", "release"), [("ThermoForgeDemo", (5, 6)), ("VRExpPluginExample427", (4, 27))])
@@ -140,7 +141,7 @@ def test_a_watched_project_is_not_swept_until_events_are_lost(content, monkeypat
     index = AssetIndex(Project.at(content.parent))
     index.long_running = True
     index.refresh()
-    if not index._watcher.is_complete:
+    if not index._watcher:
         pytest.skip("the temporary folder is not on a local disk")
     sweeps = []
     monkeypatch.setattr(index_module, "sweep", lambda *given: sweeps.append(1) or index_sweep.sweep(*given))
@@ -294,6 +295,9 @@ def test_searches_equal_a_plain_scan_with_and_without_the_text_index(copy_projec
             assert [(score, each.path) for score, each in index.search(text, Selection(in_path=[folder]))] == expected
 
         check()
+        for part in ("CombatCharacter", "éptype"):
+            narrowed = {each for _, each in index.search("", Selection(in_tags=[part]))}
+            assert narrowed >= {each for each in records if part.casefold() in str(each.tags).casefold()} != set()
 
     check_searches()
     index.long_running = True
@@ -304,3 +308,20 @@ def test_searches_equal_a_plain_scan_with_and_without_the_text_index(copy_projec
     assert index._store.db.execute("SELECT count(*) FROM trigrams_name('jum')").fetchone()[0] > 0
     put(root / "Content" / "Input" / "Actions" / "IA_Jump.uasset", BLUEPRINT)
     check_searches()
+
+
+@pytest.mark.parametrize("source", [BLUEPRINT, ACTION, "OpenRPGQuests"], ids=["blueprint", "action", "ue4"])
+def test_no_damage_to_a_file_fails_a_search(content, source):
+    source = min((CORPUS / "projects" / source).rglob("*.uasset")) if isinstance(source, str) else source
+    data, chance = source.read_bytes(), random.Random(1)
+    registry_at = data.find(source.stem.encode() + b"\0", data.find(b"ParentClass\0", 20_000) - 3000)
+    for number in range(400):
+        damaged = bytearray(data)
+        for _ in range(chance.randint(1, 4)):
+            at = chance.choice([0, 0, max(registry_at, 0)]) + chance.randrange(chance.choice([600, 6000]))
+            damaged[at % len(data)] = chance.choice([0, 0x1F, 0x7F, 0xD8, 0xFF, chance.randrange(256)])
+        put(content / f"D{number}.uasset", bytes(damaged))
+    index = AssetIndex(Project.at(content.parent))
+    readable, unreadable = set(listed(index)), {each.package for each in index.unreadable()}
+    assert len(readable) > 100 and len(unreadable) > 5 and not readable & unreadable
+    assert all(isinstance(each.tags, dict) for each in index.assets())

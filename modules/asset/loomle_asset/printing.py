@@ -43,4 +43,6 @@ def warn_of_unreadable(out: ObjectWriter, unreadable: Sequence[Unreadable]) -> N
         lines.append(f"{names}{more}: {same[0].problem}")
     if lines:
         count = "1 package" if len(unreadable) == 1 else f"{len(unreadable)} packages"
-        out.warn("validation.unreadable_assets", "\n".join([f"The search left out {count} it could not read.", *lines]))
+        out.warn(
+            "validation.unreadable_assets", "\n".join([f"The search left out {count} that could not be read.", *lines])
+        )

@@ -1,6 +1,7 @@
 """`assets`: the index of saved assets, with staged edits laid over it."""
 
 import heapq
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from loomle_core.api import (
     SalError,
     Selection,
     fold,
+    format_expr,
     records_of,
 )
 
@@ -26,6 +28,11 @@ operations = Operations()
 
 _TEXT = ("=", "!=", "~=")
 _MOST_HINTS = 8
+_VALUE_FORMS = {
+    "type": ("/.+[.].+", 'Give the whole class path, as in `type = "/Script/Engine.Blueprint"`.'),
+    "root": ("/[^/]+", 'Give a mount, as in `root = "/Game"`. For a folder, use `path ~= "/Game/Props/"`.'),
+    "path": ("/.+[.].+", 'Give the whole object path, as in `path = "/Game/Props/Lamp.Lamp"`, or use `path ~=`.'),
+}
 
 
 class Hit(NamedTuple):
@@ -67,6 +74,7 @@ def _tag(hit: Hit, key: str) -> str | None:
 def find_assets(request: QueryRequest[AllAssets], _: AllAssets) -> Iterable[Hit]:
     workspace, where = request.workspace, request.query.where
     _refuse_internal_tags(request)
+    _warn_of_impossible_values(request)
     saved = workspace.index.search(request.search_text, _selection(where))
     warn_of_unreadable(request.out, workspace.index.unreadable(refresh=False))
 
@@ -128,3 +136,13 @@ def _refuse_internal_tags(request: QueryRequest[AllAssets]) -> None:
                 span=request.query.clause_spans.get("where"),
                 suggestion="Filter on another tag; `with registryTags` shows them.",
             )
+
+
+def _warn_of_impossible_values(request: QueryRequest[AllAssets]) -> None:
+    """Otherwise "no matches" would read as if the project had no such asset."""
+    for each in _comparisons(request.query.where):
+        if each.op in ("eq", "ne") and each.field in _VALUE_FORMS:
+            form, advice = _VALUE_FORMS[each.field]
+            if not (isinstance(each.value, str) and re.fullmatch(form, each.value)):
+                message = f"No asset's `{each.field}` can equal {format_expr(each.value)}."
+                request.out.warn("validation.impossible_filter", message, suggestion=advice)

@@ -5,9 +5,9 @@ from typing import Any
 
 from loomle_asset.printing import asset_fields
 from loomle_core.api import (
-    ObjectWriter,
     OpenTarget,
     Operations,
+    PatchRequest,
     QueryRequest,
     SalError,
     Target,
@@ -30,7 +30,8 @@ class Asset(OpenTarget):
         self._name = name
         self._fields = asset_fields(workspace, path, class_path, loaded=True)
 
-    def write_patched(self, out: ObjectWriter, touched: Sequence[Any]) -> None:
+    def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
+        out = patch.out
         if self._name.casefold() == out.alias.name.casefold():
             out.flatten(self._fields)
         else:
