@@ -99,9 +99,7 @@ def compare(old: Package, new: Package, *, unedited: bool = False) -> list[Chang
 
     stale = _stale_indices(before, after)
     suspects = {
-        a: b
-        for a, b in pairs.items()
-        if not _same_bytes(a, b, stale, unedited) or before.head(a) != after.head(b)
+        a: b for a, b in pairs.items() if not _same_bytes(a, b, stale, unedited) or before.head(a) != after.head(b)
     }
     old_wires, new_wires = _wires(before, [*suspects, *gone]), _wires(after, [*suspects.values(), *come])
     changes += [Change("unlinked", start, "pins", new=end) for start, end in sorted(old_wires - new_wires)]
