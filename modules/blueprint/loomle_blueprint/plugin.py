@@ -3,14 +3,20 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, SalError, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
 
 _HERE = Path(__file__).parent
+_TARGET = 'bp = target {domain: blueprint, asset: "/Game/BP_Door"'
 
 
 def _open(workspace: Workspace, target: Target) -> OpenTarget:
-    message = "The blueprint Domain's operations are unavailable in this version."
-    raise SalError("capability.operation_unavailable", message, domain="blueprint")
+    from loomle_blueprint.opened import open_blueprint
+
+    return open_blueprint(workspace, target)
+
+
+def holds_blueprint(class_path: str) -> bool:
+    return class_path.endswith("Blueprint") or class_path.rpartition(".")[2] == "World"
 
 
 @hookimpl
@@ -21,9 +27,22 @@ def loomle_domains() -> Iterable[Domain]:
         target=TargetSpec(fields=("asset", "id"), canonical=("asset", "id"), query=(("asset",),), guids=("id",)),
         card=_HERE / "card.md",
         open=_open,
+        opens=holds_blueprint,
+        examples=(
+            _TARGET + "}\nquery bp\nsummary",
+            _TARGET + ', id: "f3118338-5d66-4289-a526-606abc1ad8ed"}\npatch bp\nset bp.BlueprintDescription = "Opens"',
+        ),
     )
 
 
 @hookimpl
 def loomle_grammar(domain: str) -> Path | None:
     return _HERE / "grammar.lark" if domain == "blueprint" else None
+
+
+@hookimpl
+def loomle_operations(domain: str) -> Iterable[Operations]:
+    if domain == "blueprint":
+        from loomle_blueprint import fields, queries
+
+        yield from (queries.operations, fields.operations)

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, SalError, Target, TargetSpec, Workspace, hookimpl
+from loomle_blueprint.plugin import holds_blueprint
+from loomle_core.api import Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
 
 _HERE = Path(__file__).parent
 
 
 def _open(workspace: Workspace, target: Target) -> OpenTarget:
-    message = "The graph Domain's operations are unavailable in this version."
-    raise SalError("capability.operation_unavailable", message, domain="graph")
+    from loomle_graph.opened import open_graph
+
+    return open_graph(workspace, target)
 
 
 @hookimpl
@@ -26,6 +28,11 @@ def loomle_domains() -> Iterable[Domain]:
         ),
         card=_HERE / "card.md",
         open=_open,
+        opens=holds_blueprint,
+        examples=(
+            'g = target {domain: graph, asset: "/Game/BP_Door", name: "EventGraph"}\n'
+            "query g\nexec flow from @4914e498 depth 3",
+        ),
         saved_through="blueprint",
     )
 
@@ -33,3 +40,11 @@ def loomle_domains() -> Iterable[Domain]:
 @hookimpl
 def loomle_grammar(domain: str) -> Path | None:
     return _HERE / "grammar.lark" if domain == "graph" else None
+
+
+@hookimpl
+def loomle_operations(domain: str) -> Iterable[Operations]:
+    if domain == "graph":
+        from loomle_graph import fields, queries
+
+        yield from (queries.operations, fields.operations)

@@ -1,0 +1,150 @@
+"""The Blueprint itself, and the lists that lead to everything in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from loomle_blueprint.model.components import Component
+from loomle_blueprint.model.graphs import Graph, is_graph
+from loomle_blueprint.model.timelines import Timeline
+from loomle_blueprint.model.variables import Dispatcher, Variable
+from loomle_blueprint.model.view import View
+from loomle_core.api import Export, Properties, Ref
+
+GRAPH_LISTS = ("UbergraphPages", "FunctionGraphs", "MacroGraphs", "DelegateSignatureGraphs")
+
+_EDITABLE_CLASSES = (
+    "/Script/Engine.Blueprint",
+    "/Script/Engine.AnimBlueprint",
+    "/Script/Engine.LevelScriptBlueprint",
+    "/Script/UMGEditor.WidgetBlueprint",
+    "/Script/Blutility.EditorUtilityBlueprint",
+    "/Script/Blutility.EditorUtilityWidgetBlueprint",
+    "/Script/GameplayAbilities.GameplayAbilityBlueprint",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    """An implemented interface. Its functions without outputs are event nodes, and have no graph."""
+
+    record: Properties
+    blueprint: "Blueprint"
+
+    @property
+    def cls(self) -> Ref:
+        cls: Ref = self.record.get("Interface")
+        return cls
+
+    @property
+    def graphs(self) -> list[Graph]:
+        return [Graph(each, self.blueprint) for each in self.record.get("Graphs", ()) if isinstance(each, Export)]
+
+
+@dataclass(frozen=True, slots=True)
+class Blueprint(View):
+    noun = "Blueprint"
+    guid_property = "BlueprintGuid"
+
+    @property
+    def asset(self) -> Export:
+        """What a Target names: the Blueprint, or the map or sequence that holds it."""
+        asset = self.export
+        while isinstance(asset.outer, Export):
+            asset = asset.outer
+        return asset
+
+    @property
+    def type(self) -> str:
+        return str(self.get("BlueprintType", "BPTYPE_Normal")).rpartition("::")[2]
+
+    @property
+    def parent_class(self) -> Ref:
+        parent: Ref = self.get("ParentClass")
+        return parent
+
+    @property
+    def generated_class(self) -> Export | None:
+        cls = self.get("GeneratedClass")
+        return cls if isinstance(cls, Export) else None
+
+    @property
+    def why_read_only(self) -> str | None:
+        if self.export.class_path in _EDITABLE_CLASSES:
+            return None
+        return f"an asset of the class {self.export.class_name} can be edited only in the Editor"
+
+    @property
+    def declarations(self) -> list[Variable]:
+        """Variables and dispatchers, which share one list."""
+        found = [Variable(record, self) for record in self.get("NewVariables", ())]
+        return [Dispatcher(each.record, self) if each.type.category.lower() == "mcdelegate" else each for each in found]
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [each for each in self.declarations if not isinstance(each, Dispatcher)]
+
+    @property
+    def dispatchers(self) -> list[Dispatcher]:
+        return [each for each in self.declarations if isinstance(each, Dispatcher)]
+
+    @property
+    def interfaces(self) -> list[Interface]:
+        return [Interface(record, self) for record in self.get("ImplementedInterfaces", ())]
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        return [Timeline(each) for each in self.exports("Timelines")]
+
+    @property
+    def construction_script(self) -> Export | None:
+        """The SimpleConstructionScript, which holds the components."""
+        script = self.get("SimpleConstructionScript")
+        return script if isinstance(script, Export) else None
+
+    @property
+    def components(self) -> list[Component]:
+        """Its own components, each parent before its children. Inherited and native ones are not among them."""
+        script = self.construction_script
+        pending = View(script).exports("RootNodes")[::-1] if script else []
+        found: dict[Export, Component] = {}
+        while pending:
+            if (export := pending.pop()) not in found:
+                found[export] = Component(export, self)
+                pending += reversed(found[export].exports("ChildNodes"))
+        return list(found.values())
+
+    def listings(self) -> Iterator[tuple[str, Export]]:
+        """Each top-level graph, after the property that lists it."""
+        for name in GRAPH_LISTS:
+            yield from ((name, graph) for graph in self.exports(name))
+        for interface in self.interfaces:
+            yield from (("ImplementedInterfaces", graph.export) for graph in interface.graphs)
+
+    def listed_graphs(self, list_name: str) -> list[Graph]:
+        return [Graph(graph, self) for name, graph in self.listings() if name == list_name]
+
+    @property
+    def graphs(self) -> list[Graph]:
+        """Every graph, with nested ones after the top-level graph that holds them."""
+        families: dict[Export, list[Graph]] = {graph: [Graph(graph, self)] for _, graph in self.listings()}
+        # Some nested graphs are in no SubGraphs list, so they are found by where they are stored.
+        for export in self.package.exports:
+            if export not in families and is_graph(export) and self._holds(export):
+                graph = Graph(export, self)
+                root = graph.root
+                family = families.setdefault(root.export, [root])
+                if graph != root:
+                    family.append(graph)
+        return [graph for family in families.values() for graph in family]
+
+    def _holds(self, export: Export) -> bool:
+        while isinstance(export.outer, Export) and export is not self.export:
+            export = export.outer
+        return export is self.export or (self.export.outer is None and is_graph(export))
+
+
+@dataclass(frozen=True, slots=True)
+class OtherAsset(Blueprint):
+    """An asset with graphs that is no Blueprint, such as a Behavior Tree. It declares nothing, and is read-only."""
+
+    noun = "asset"

@@ -1,0 +1,58 @@
+"""The components that a Blueprint adds: the nodes of its SimpleConstructionScript."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from loomle_blueprint.model.view import View
+from loomle_core.api import Export
+
+if TYPE_CHECKING:
+    from loomle_blueprint.model.blueprint import Blueprint
+
+
+@dataclass(frozen=True, slots=True)
+class Component(View):
+    blueprint: "Blueprint"
+
+    guid_property = "VariableGuid"
+
+    @property
+    def name(self) -> str:
+        # Older files call it VariableName.
+        return str(self.get("InternalVariableName") or self.get("VariableName") or self.export.name)
+
+    @property
+    def template(self) -> Export | None:
+        """The object that holds the component's property values."""
+        template = self.get("ComponentTemplate")
+        return template if isinstance(template, Export) else None
+
+    @property
+    def class_path(self) -> str:
+        cls = self.get("ComponentClass") or (self.template and self.template.cls)
+        return str(cls.path) if cls else "None"
+
+    @property
+    def category(self) -> str:
+        return str(self.get("CategoryName", ""))
+
+    @property
+    def children(self) -> list["Component"]:
+        return [Component(each, self.blueprint) for each in self.exports("ChildNodes")]
+
+    @property
+    def parent(self) -> "Component | None":
+        """None for a root, also one that is attached to an inherited component."""
+        return next((each for each in self.blueprint.components if self.export in each.get("ChildNodes", ())), None)
+
+    @property
+    def ancestors(self) -> list["Component"]:
+        """From the root down."""
+        chain = [self]
+        while (parent := chain[0].parent) and parent not in chain:
+            chain.insert(0, parent)
+        return chain[:-1]
+
+    @property
+    def exists(self) -> bool:
+        return self in self.blueprint.components

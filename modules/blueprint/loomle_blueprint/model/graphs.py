@@ -1,0 +1,142 @@
+"""Graphs and their nodes."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from loomle_blueprint.model.members import MemberReference
+from loomle_blueprint.model.variables import LocalVariable
+from loomle_blueprint.model.view import View
+from loomle_core.api import Export, Pin, Properties
+
+if TYPE_CHECKING:
+    from loomle_blueprint.model.blueprint import Blueprint
+
+_EDITABLE_SCHEMAS = ("/Script/BlueprintGraph.EdGraphSchema_K2", "/Script/UMGEditor.WidgetGraphSchema")
+_TYPES = {"UbergraphPages": "GT_Ubergraph", "MacroGraphs": "GT_Macro"}
+
+
+def is_graph(export: Export) -> bool:
+    # The name spares us from decoding other objects; the properties tell an editor graph from a namesake.
+    name = export.class_name
+    return (
+        "Graph" in name and "Node" not in name and ("GraphGuid" in export.properties or "Schema" in export.properties)
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Graph(View):
+    blueprint: "Blueprint"
+
+    guid_property = "GraphGuid"
+
+    @property
+    def schema(self) -> str | None:
+        """The path of its schema class. None where the graph's class sets it, so that it is not saved."""
+        schema = self.get("Schema")
+        return schema.path if schema else None
+
+    @property
+    def type(self) -> str:
+        schema = (self.schema or "").rpartition(".")[2]
+        if schema.startswith("Animation"):
+            return "GT_StateMachine" if "StateMachine" in schema else "GT_Animation"
+        return _TYPES.get(self.root.listed_in or "", "GT_Function")
+
+    @property
+    def listed_in(self) -> str | None:
+        """The Blueprint's property that lists this graph. None for a nested graph."""
+        return next((name for name, graph in self.blueprint.listings() if graph is self.export), None)
+
+    @property
+    def parent(self) -> "Graph | None":
+        """The graph that this one is nested in, as a collapsed graph or a state is."""
+        outer = self.export.outer
+        while isinstance(outer, Export):
+            if is_graph(outer):
+                return Graph(outer, self.blueprint)
+            outer = outer.outer
+        return None
+
+    @property
+    def root(self) -> "Graph":
+        return parent.root if (parent := self.parent) else self
+
+    @property
+    def nodes(self) -> list["Node"]:
+        return [Node(each, self.blueprint) for each in self.exports("Nodes")]
+
+    def nodes_of(self, *class_names: str) -> list["Node"]:
+        return [Node(each, self.blueprint) for each in self.exports("Nodes") if each.class_name in class_names]
+
+    @property
+    def entry(self) -> "Node | None":
+        """The entry node of a function."""
+        return next(iter(self.nodes_of("K2Node_FunctionEntry")), None)
+
+    @property
+    def local_variables(self) -> list[LocalVariable]:
+        entry = self.entry
+        return [LocalVariable(record, self) for record in entry.get("LocalVariables", ())] if entry else []
+
+    @property
+    def is_leftover(self) -> bool:
+        """Whether this is a deleted graph that the file still holds. The Editor does not show it."""
+        return self.root.export.outer is None
+
+    @property
+    def why_read_only(self) -> str | None:
+        if why := self.blueprint.why_read_only:
+            return why
+        if self.is_leftover:
+            return "this graph was deleted from its Blueprint"
+        if self.schema not in _EDITABLE_SCHEMAS or self.root.schema not in _EDITABLE_SCHEMAS:
+            return "only K2 and widget graphs can be edited without the Editor"
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Node(View):
+    """What depends on the node's class, such as its title, is in `loomle_blueprint.kinds`."""
+
+    blueprint: "Blueprint"
+
+    guid_property = "NodeGuid"
+
+    @property
+    def graph(self) -> Graph:
+        assert isinstance(self.export.outer, Export)
+        return Graph(self.export.outer, self.blueprint)
+
+    @property
+    def class_name(self) -> str:
+        return self.export.class_name
+
+    @property
+    def class_path(self) -> str:
+        return self.export.class_path
+
+    @property
+    def pins(self) -> list[Pin]:
+        return self.export.pins
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.get("NodePosX", 0), self.get("NodePosY", 0)
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """Stored only for nodes that can be resized, such as comment boxes."""
+        width, height = self.get("NodeWidth", 0), self.get("NodeHeight", 0)
+        return (width, height) if width > 0 and height > 0 else None
+
+    @property
+    def comment(self) -> str:
+        return str(self.get("NodeComment", ""))
+
+    @property
+    def is_enabled(self) -> bool:
+        return not str(self.get("EnabledState", "")).endswith("Disabled")
+
+    def reference(self, name: str) -> MemberReference:
+        """One of its member references, such as `FunctionReference`."""
+        return MemberReference(self.get(name) or Properties())

@@ -1,0 +1,37 @@
+"""Questions about pins. A pin needs no view: the package's `Pin` is already the live object."""
+
+from collections.abc import Sequence
+
+from loomle_core.api import Pin, alias_for, fold, is_identifier
+
+
+def is_exec(pin: Pin) -> bool:
+    return pin.type.category.lower() == "exec"
+
+
+def linked_pins(pin: Pin) -> list[Pin]:
+    """The other ends of the pin's links, without any that lead nowhere."""
+    return [other for link in pin.links if link and (other := link.pin)]
+
+
+def pin_names(pins: Sequence[Pin]) -> list[str]:
+    """What SAL calls each of a node's pins: distinct identifiers, and the native name wherever that can be one."""
+    native = {fold(pin.name) for pin in pins}
+    names: dict[str, str] = {}
+    for pin in pins:
+        name = base = pin.name if is_identifier(pin.name) else alias_for(pin.name)
+        number = 1
+        while (key := fold(name)) in names or (key in native and name != pin.name):
+            number += 1
+            name = f"{base}_{number}"
+        names[key] = name
+    return list(names.values())
+
+
+def find_pin(pins: Sequence[Pin], name: str) -> Pin | None:
+    """The pin that `node.name` stands for, ignoring case."""
+    key = fold(name)
+    printed = (pin for pin, each in zip(pins, pin_names(pins), strict=True) if fold(each) == key)
+    # An Editor's results spell a pin that is named like a reserved word as `Class_item`.
+    spelled = (pin for pin in pins if key in (fold(pin.name), fold(alias_for(pin.name))))
+    return next(printed, None) or next(spelled, None)

@@ -1,0 +1,150 @@
+"""A Blueprint and its objects as Object Text."""
+
+from loomle_blueprint.model import Blueprint, Component, Dispatcher, Graph, LocalVariable, Node, Variable, pin_names
+from loomle_blueprint.values import field_value, metadata_entries, name_or_none, saved_fields
+from loomle_core.api import Local, Member, Name, ObjectWriter, Pin, StableRef, noun_of, pin_type_text
+
+SETTINGS = {
+    "bRunConstructionScriptOnDrag": "bool",
+    "bRunConstructionScriptInSequencer": "bool",
+    "BlueprintDisplayName": "FString",
+    "BlueprintDescription": "FString",
+    "BlueprintNamespace": "FString",
+    "BlueprintCategory": "FString",
+    "bGenerateConstClass": "bool",
+    "bGenerateAbstractClass": "bool",
+    "bDeprecate": "bool",
+    "ShouldCookPropertyGuidsValue": "EShouldCookBlueprintPropertyGuids",
+    "CompileMode": "EBlueprintCompileMode",
+    "HideCategories": "TArray<FString>",
+    "ImportedNamespaces": "TSet<FString>",
+}
+"""The Class Settings and their C++ types, in print order."""
+
+# Saved on templates, but not among what a person edits.
+_BOOKKEEPING = {"CreationMethod", "UCSSerializationIndex", "UCSModifiedProperties", "bVisualizeComponent"}
+
+
+class Printer:
+    """Prints to one result. Objects hang off the request's alias, so `header` comes first."""
+
+    def __init__(self, out: ObjectWriter, blueprint: Blueprint) -> None:
+        self.out = out
+        self.blueprint = blueprint
+
+    def header(self, unsaved: bool, full: bool = False) -> None:
+        out, blueprint = self.out, self.blueprint
+        asset = out.bind(f"{out.alias.name}Asset", {"path": blueprint.asset.path, "type": blueprint.export.class_path})
+        out.flatten(
+            {
+                "asset": asset,
+                "id": blueprint.id,
+                "type": Name(blueprint.type),
+                # No file stores the compile status.
+                "Status": Name("BS_Dirty" if unsaved else "BS_Unknown"),
+                "ParentClass": blueprint.parent_class and blueprint.parent_class.path,
+            }
+        )
+        if full:
+            out.flatten({name: self._setting(name) for name in SETTINGS})
+            out.flatten({"ImplementedInterfaces": self._interfaces() or None})
+            if blueprint.generated_class:
+                out.comment(f"Generated Class: {blueprint.generated_class.path}")
+            if blueprint.why_read_only:
+                out.comment(f"read-only: {blueprint.why_read_only}")
+
+    def variable(self, variable: Variable) -> None:
+        record = variable.record
+        condition = str(record.get("ReplicationCondition", "COND_None")).rpartition("::")[2]
+        fields = {
+            "id": variable.id,
+            "type": pin_type_text(variable.type),
+            "FriendlyName": variable.friendly_name or None,
+            "Category": variable.category or None,
+            "PropertyFlags": str(flags) if (flags := record.get("PropertyFlags")) else None,
+            "RepNotifyFunc": variable.rep_notify,
+            "ReplicationCondition": None if condition == "COND_None" else Name(condition),
+            "MetaDataArray": metadata_entries(record),
+            "DefaultValue": record.get("DefaultValue") or None,
+        }
+        if isinstance(variable, LocalVariable):
+            self.out.bind(variable.name, fields | {"id": f"{variable.function.id}/{variable.id}"}, "variable")
+            self.out.comment(f"owner Graph identity: @{variable.function.id}")
+        else:
+            self.out.bind_member(self.out.alias, variable.name, fields, noun_of(variable))
+
+    def signature(self, dispatcher: Dispatcher) -> None:
+        if graph := dispatcher.signature:
+            self.graph(graph)
+        else:
+            self.out.comment(f"inconsistent Blueprint: {dispatcher.name} has no signature graph")
+
+    def graph(self, graph: Graph) -> Local:
+        fields = {
+            "asset": self.out.alias,
+            "id": graph.id,
+            "name": graph.name,
+            "type": Name(graph.type),
+            "Schema": graph.schema,
+            **{flag: graph.get(flag, True) for flag in ("bEditable", "bAllowDeletion")},
+            "bAllowRenaming": graph.get("bAllowRenaming", False),
+            "InterfaceGuid": str(guid) if (guid := graph.get("InterfaceGuid")) else None,
+        }
+        alias = self.out.bind(graph.name, fields)
+        if parent := graph.parent:
+            self.out.comment(f"nested in: {parent.name}")
+        elif graph.is_leftover:
+            self.out.comment("deleted: the file still holds this graph, but the Editor does not show it")
+        return alias
+
+    def component(self, component: Component, full: bool = False) -> Local | Member:
+        """Under its ancestors, which are printed first unless the result has them already."""
+        printed: dict[object, Local | Member] = self.out.printed
+        owner: Local | Member = self.out.alias
+        for ancestor in component.ancestors:
+            owner = printed.get(ancestor) or self._component(owner, ancestor, False)
+        return printed.get(component) or self._component(owner, component, full)
+
+    def node(self, node: Node) -> None:
+        fields = {"graph": self.graph(node.graph), "id": node.id, "type": node.class_path}
+        alias = self.out.bind(node.name, fields, "node")
+        for pin, name in zip(node.pins, pin_names(node.pins), strict=True):
+            details = {"DefaultValue": pin.default_value or None, "PinName": None if name == pin.name else pin.name}
+            self.out.bind_member(alias, name, pin_fields(pin) | details, "pin")
+
+    def _component(self, owner: Local | Member, component: Component, full: bool) -> Local | Member:
+        fields: dict[str, object] = {
+            "id": component.id,
+            "type": component.class_path,
+            "CategoryName": None if component.category in ("", "Default") else component.category,
+            "AttachToName": name_or_none(component.get("AttachToName")),
+            "ParentComponentOrVariableName": name_or_none(component.get("ParentComponentOrVariableName")),
+            "ParentComponentOwnerClassName": name_or_none(component.get("ParentComponentOwnerClassName")),
+            "bIsParentComponentNative": component.get("bIsParentComponentNative") or None,
+            "MetaDataArray": metadata_entries(component.properties),
+        }
+        stored = component.template.properties if full and component.template else ()
+        values, others = saved_fields((tag for tag in stored if tag.name not in _BOOKKEEPING), fields, field_value)
+        place = self.out.printed[component] = self.out.bind_member(owner, component.name, fields | values, "component")
+        if others:
+            self.out.comment("\n".join(["component fields:", *others]))
+        return place
+
+    def _setting(self, name: str) -> object:
+        tag = self.blueprint.properties.tag(name)
+        if tag is None:
+            return None
+        if tag.type.name in ("ArrayProperty", "SetProperty"):
+            return (sorted if tag.type.name == "SetProperty" else list)(map(str, tag.value)) or None
+        return field_value(tag)
+
+    def _interfaces(self) -> list[dict[str, object]]:
+        return [
+            {"Interface": each.cls.path if each.cls else "None", "Graphs": [StableRef((g.id,)) for g in each.graphs]}
+            for each in self.blueprint.interfaces
+        ]
+
+
+def pin_fields(pin: Pin) -> dict[str, object]:
+    """What every Domain prints of a pin."""
+    return {"id": str(pin.id), "type": pin_type_text(pin.type), "direction": Name("out" if pin.is_output else "in")}

@@ -1,0 +1,38 @@
+"""From a Target's `asset` to its Blueprint, and from the model back to canonical Targets."""
+
+from loomle_blueprint.model import Blueprint, Graph, OtherAsset, blueprint_in
+from loomle_core.api import ObjectWriter, RedirectorTail, SalError, Target, Workspace
+
+
+def open_owner(workspace: Workspace, target: Target, id_field: str) -> Blueprint:
+    """The Blueprint of the Target's asset, checked against its `id_field`. An `OtherAsset` if there is none."""
+    package, asset = workspace.open_asset(target.fields["asset"])
+    if asset.class_name == "ObjectRedirector":
+        moved_to = asset.tail.destination if isinstance(asset.tail, RedirectorTail) else None
+        raise SalError(
+            "resolution.target_not_found",
+            f"{asset.path} is a redirector: the asset " + (f"moved to {moved_to.path}." if moved_to else "is gone."),
+            suggestion=f'Use `asset: "{moved_to.path}"`.' if moved_to else "Search for the asset by name.",
+        )
+    owner = blueprint_in(package) or OtherAsset(asset)
+    if target.fields.get(id_field, owner.id) != owner.id:
+        raise SalError(
+            "resolution.target_not_found",
+            f"The `{id_field}` is not that of {owner.asset.path}.",
+            expected=owner.id,
+            actual=target.fields[id_field],
+            suggestion=f"The asset may have been replaced. Query it without `{id_field}` to get its current Target.",
+        )
+    return owner
+
+
+def blueprint_target(blueprint: Blueprint) -> Target:
+    return Target("blueprint", {"asset": blueprint.asset.path, "id": blueprint.id})
+
+
+def graph_target(graph: Graph) -> Target:
+    return Target("graph", {"asset": graph.blueprint.asset.path, "blueprintId": graph.blueprint.id, "id": graph.id})
+
+
+def hand_off_to_graph(out: ObjectWriter, purpose: str, graph: Graph) -> None:
+    out.hand_off(purpose, f"{graph.name}_graph_target", graph_target(graph))

@@ -1,0 +1,43 @@
+"""Saved properties as the values of SAL fields."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from loomle_core.api import MAX_EXACT_INTEGER, Name, Properties, Tag, Text, export_text, is_identifier
+
+
+def field_value(tag: Tag) -> object:
+    """Plain for what SAL has a literal for, and Unreal's export text for the rest."""
+    value = tag.value
+    if isinstance(value, str) and tag.type.name in ("EnumProperty", "ByteProperty"):
+        return Name(value.rpartition("::")[2])
+    if isinstance(value, str | Text):
+        return str(value)
+    if isinstance(value, float) or (isinstance(value, int) and abs(value) <= MAX_EXACT_INTEGER):
+        return value
+    return exported(tag)
+
+
+def exported(tag: Tag) -> str:
+    return export_text(tag.value, tag.type)
+
+
+def saved_fields(
+    tags: Iterable[Tag], taken: Collection[str], value_of: Callable[[Tag], object]
+) -> tuple[dict[str, object], list[str]]:
+    """The tags as fields, and a line of text for each one whose name cannot be a field beside those `taken`."""
+    fields, lines = {}, []
+    for tag in tags:
+        if is_identifier(tag.name) and not tag.index and tag.name not in taken:
+            fields[tag.name] = value_of(tag)
+        else:
+            lines.append(f"  {tag.name}{f'[{tag.index}]' if tag.index else ''}: {exported(tag)}")
+    return fields, lines
+
+
+def name_or_none(name: str | None) -> str | None:
+    return None if name == "None" else name
+
+
+def metadata_entries(owner: Properties) -> list[dict[str, str]] | None:
+    entries = owner.get("MetaDataArray", ())
+    return [{key: str(entry.get(key, "")) for key in ("DataKey", "DataValue")} for entry in entries] or None

@@ -1,0 +1,98 @@
+"""An open Graph Target: finding its graph, and what its references can name."""
+
+from collections.abc import Iterable, Iterator
+
+from loomle_blueprint.kinds import NodeKinds
+from loomle_blueprint.model import (
+    Blueprint,
+    Component,
+    Graph,
+    LocalVariable,
+    Node,
+    OtherAsset,
+    Variable,
+    find_pin,
+    named,
+)
+from loomle_blueprint.targets import blueprint_target, graph_target, open_owner
+from loomle_core.api import ObjectWriter, OpenTarget, Pin, SalError, Target, Workspace, did_you_mean, fold
+
+Subject = Node | Variable | Component | Graph
+
+_MOST_GRAPHS_LISTED = 50
+
+
+class OpenGraph(OpenTarget):
+    noun = "graph"
+
+    def __init__(self, graph: Graph, kinds: NodeKinds) -> None:
+        super().__init__(graph_target(graph), graph.package.name)
+        self.graph = graph
+        self.kinds = kinds
+
+    def node_of(self, pin: Pin) -> Node:
+        return Node(pin.node, self.graph.blueprint)
+
+    def identities(self, parent: object) -> Iterable[tuple[str, object]]:
+        if isinstance(parent, Node):
+            return ((str(pin.id), pin) for pin in parent.pins)
+        return ((each.id, each) for each in self._subjects_under(parent))
+
+    def identity_of(self, subject: object) -> tuple[str, ...] | None:
+        if isinstance(subject, Pin):
+            return self.node_of(subject).id, str(subject.id)
+        if isinstance(subject, LocalVariable):
+            return subject.function.id, subject.id
+        return (subject.id,) if isinstance(subject, Subject) else None
+
+    def member(self, owner: object, name: str) -> object | None:
+        if isinstance(owner, Node):
+            return find_pin(owner.pins, name)
+        return named(owner.local_variables, name) if isinstance(owner, Graph) else None
+
+    def holds(self, subject: object) -> bool:
+        if isinstance(subject, Pin):
+            return self.node_of(subject).exists and any(pin is subject for pin in subject.node.pins)
+        return not isinstance(subject, Subject) or subject.exists
+
+    def write_handoffs(self, out: ObjectWriter) -> None:
+        if not isinstance(self.graph.blueprint, OtherAsset):
+            out.hand_off("compile", "blueprint_target", blueprint_target(self.graph.blueprint))
+
+    def _subjects_under(self, parent: object) -> Iterator[Subject]:
+        graph = self.graph
+        if parent is self:
+            yield from graph.nodes
+            yield from graph.blueprint.declarations
+            yield from graph.blueprint.components
+            yield from graph.local_variables
+            yield graph.root  # the first half of a local variable's reference
+        elif isinstance(parent, Graph):
+            yield from parent.local_variables
+
+
+def open_graph(workspace: Workspace, target: Target) -> OpenGraph:
+    return OpenGraph(_find_graph(open_owner(workspace, target, "blueprintId"), target), NodeKinds(workspace))
+
+
+def _find_graph(owner: Blueprint, target: Target) -> Graph:
+    name, graph_id = target.fields.get("name"), target.fields.get("id")
+    graphs = owner.graphs
+    found = [g for g in graphs if graph_id in (None, g.id) and (name is None or fold(g.name) == fold(name))]
+    if len(found) == 1:
+        return found[0]
+    wanted = " and ".join(f"the {key} `{value}`" for key, value in (("name", name), ("id", graph_id)) if value)
+    if found:
+        raise SalError(
+            "resolution.target_not_found",
+            f"{owner.asset.path} has {len(found)} graphs with {wanted}.",
+            matches=[f"{graph.name} @{graph.id}" for graph in found[:_MOST_GRAPHS_LISTED]],
+            suggestion="Give both `name` and `id`." if graph_id else "Give its `id`.",
+        )
+    names = list(dict.fromkeys(graph.name for graph in graphs))
+    raise SalError(
+        "resolution.target_not_found",
+        f"{owner.asset.path} has no graph with {wanted}." if graphs else f"{owner.asset.path} has no graphs.",
+        supported=names[:_MOST_GRAPHS_LISTED] or None,
+        suggestion=did_you_mean(name, names) if name else None,
+    )
