@@ -2,7 +2,22 @@
 
 from .codec.header import RegistryRecord, Thumbnail
 from .errors import PackageError, Reason, Refusal
-from .export_text import export_text, float_text, pin_type_text
+from .export_text import (
+    BasicContext,
+    InvalidValue,
+    StructMember,
+    TypeContext,
+    export_text,
+    float_text,
+    get_path,
+    import_text,
+    parse_pin_type,
+    parse_tree,
+    pin_type_text,
+    reset_path,
+    set_path,
+    typed_value,
+)
 from .metadata import Metadata
 from .model import Package
 from .objects import Export, Import, Object, Ref
@@ -53,13 +68,13 @@ from .tails import (
     ComponentTail,
     DefaultObjectTail,
     EnumTail,
-    Field,
     FunctionTail,
     ImplementedInterface,
     MetadataTable,
     NodeTail,
     RedirectorTail,
     StaticMeshComponentTail,
+    StructField,
     StructTail,
     Tail,
 )
@@ -79,6 +94,7 @@ from .values import (
     Text,
     TextArgument,
 )
+from .verify import reencode, verify_round_trip, verify_written
 from .versions import Release, Version
 from .walk import contents, deep_copy, leaves, refs_in, replace_leaves
 
@@ -112,6 +128,7 @@ __all__ = [
     "VECTOR",
     "VECTOR2D",
     "BagProperty",
+    "BasicContext",
     "BodySetupTail",
     "Bytecode",
     "ClassTail",
@@ -120,7 +137,6 @@ __all__ = [
     "Delegate",
     "EnumTail",
     "Export",
-    "Field",
     "FieldPath",
     "FunctionTail",
     "Guid",
@@ -128,6 +144,7 @@ __all__ = [
     "Import",
     "InstancedStruct",
     "InstancedStructContainer",
+    "InvalidValue",
     "MapValue",
     "MapValueType",
     "Metadata",
@@ -154,12 +171,15 @@ __all__ = [
     "SetValue",
     "SoftPath",
     "StaticMeshComponentTail",
+    "StructField",
+    "StructMember",
     "StructTail",
     "Tag",
     "Tail",
     "Text",
     "TextArgument",
     "Thumbnail",
+    "TypeContext",
     "UserPin",
     "Version",
     "array",
@@ -169,14 +189,24 @@ __all__ = [
     "enum",
     "export_text",
     "float_text",
+    "get_path",
+    "import_text",
     "leaves",
     "map_of",
     "optional",
+    "parse_pin_type",
+    "parse_tree",
     "pin_type_text",
     "read_references",
     "read_registry",
+    "reencode",
     "refs_in",
     "replace_leaves",
+    "reset_path",
     "set_of",
+    "set_path",
     "struct",
+    "typed_value",
+    "verify_round_trip",
+    "verify_written",
 ]

@@ -57,8 +57,7 @@ def copy_exports(package: Package, places: Iterable[tuple[Export, Ref, str]]) ->
                 copy.entry = replace(member.entry, size=0, offset=0, is_asset=copy.entry.is_asset)
                 copies[member] = copy
         for member, copy in copies.items():
-            member.tail  # noqa: B018 (the body is copied whole, so it must be decoded whole)
-            parts = (member.cls, member.super, member.template, member.body)
+            parts = (member.cls, member.super, member.template, member.whole_body)
             copy.cls, copy.super, copy.template, copy._body = copy_value(package, parts, member.package, copies)
             package.metadata.replace(copy, member.package.metadata.get(member))
     except PackageError:

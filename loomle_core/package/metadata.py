@@ -9,6 +9,7 @@ from .errors import corrupt
 from .objects import Export, Object
 from .tails import MetadataTable
 from .values import SoftPath
+from .versions import OLDEST_WRITABLE
 
 if TYPE_CHECKING:
     from .model import Package
@@ -31,6 +32,8 @@ class Metadata:
         if export is None:
             return MetadataTable()
         if not isinstance(export.tail, MetadataTable):
+            if self._package.version.engine < OLDEST_WRITABLE:
+                return MetadataTable()
             raise corrupt("its metadata cannot be read")
         return export.tail
 

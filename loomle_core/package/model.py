@@ -39,8 +39,9 @@ class Package:
         self.version: Version = self.source.version
         self.flags = summary.flags
         self.identity = identity.Identity.of(summary)
-        self.exports: list[Export] = list(self.source.exports)
+        self.exports: list[Export] = [export for export in self.source.exports if export not in self.source.tombstones]
         self.imports: list[Import] = list(self.source.imports)
+        self.rewritten: list[Export] = []  # by the latest to_bytes
         self.memo: dict[Any, Any] = {}
         """For views that other layers cache on the package."""
 
@@ -197,7 +198,7 @@ class Package:
         export = Export(self, ExportEntry(name=name, flags=flags), Body(Properties(properties or ())))
         export.cls = self.import_object(cls) if isinstance(cls, str) else cls
         export.super, export._outer = super, outer
-        export.tail = new_tail(export.class_name, flags)
+        export.tail = new_tail(self.version.full_dialect, export.class_name, flags)
         identity.set_load_flags(export)
         self._children.setdefault(outer, {})[name.lower()] = export
         self.exports.append(export)

@@ -80,6 +80,7 @@ class Body:
     tail: Tail = None
     guid: Guid | None = None
     control: bytes = b"\0"
+    import_info: str | None = None  # JSON that asset import data stores ahead of its properties
     tagged: bool = True  # a few classes store no property list at all
     tail_start: int | None = None
 
@@ -146,6 +147,13 @@ class Export:
         return self._body
 
     @property
+    def whole_body(self) -> Body:
+        body = self._body or self.body
+        if body.tail_start is not None:
+            self.package.source.read_tail(self, body)
+        return body
+
+    @property
     def properties(self) -> Properties:
         return (self._body or self.body).properties
 
@@ -155,10 +163,8 @@ class Export:
 
     @property
     def tail(self) -> Tail:
-        body = self._body or self.body
-        if body.tail_start is not None:
-            self.package.source.read_tail(self, body)
-        return body.tail
+        body = self._body
+        return (self.whole_body if body is None or body.tail_start is not None else body).tail
 
     @tail.setter
     def tail(self, tail: Tail) -> None:

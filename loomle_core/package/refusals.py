@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from .assembly import EMPTY_TRAILER_SIZE
 from .codec.summary import MAGIC
 from .errors import Refusal
 from .versions import NEWEST, OLDEST_WRITABLE
@@ -58,7 +59,8 @@ def why_unwritable(package: Package) -> Refusal | None:
         return Refusal("licensee", f"{package.name} {cause}. {_USE_THE_EDITOR}")
     bulk_size = (summary.trailer_at if summary.trailer_at > 0 else size) - summary.bulk_at
     classes = {export.cls for export in package.source.exports if not export.flags & export.DEFAULT_OBJECT}
-    if bulk_size > len(MAGIC) or any(cls and _holds_bulk_data(cls.name) for cls in classes):
+    has_payloads = summary.trailer_at > 0 and size - summary.trailer_at > EMPTY_TRAILER_SIZE
+    if bulk_size > len(MAGIC) or has_payloads or any(cls and _holds_bulk_data(cls.name) for cls in classes):
         return Refusal("bulk_data", f"{package.name} holds bulk data, such as a texture or a mesh. {_USE_THE_EDITOR}")
     for present, what in (
         (summary.cell_export_count or summary.cell_import_count, "Verse cells"),

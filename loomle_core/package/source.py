@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 OLDEST_COMPLETE = (4, 18)
 # Classes of these modules store their own format in place of a property list.
-_UNTAGGED_MODULES = ("/Script/RigVM.", "/Script/ControlRig.")
+_UNTAGGED_MODULES = ("/Script/RigVM", "/Script/ControlRig")
+TOMBSTONE = "LoomleRemovedNode"
 
 
 class Tables:
@@ -49,8 +50,7 @@ class Tables:
         self.names = NameReader(self.name_entries)
         layout = inline_soft_path(self.dialect)
         self.soft_paths = self.table("soft path table", summary.soft_paths_at, layout, summary.soft_path_count)
-        layout = header.import_entry(self.dialect)
-        self.imports: list[Import] = self.table("import table", summary.imports_at, layout, summary.import_count)
+        self.imports: list[Import] = self._read_imports()
         self.refs.update(zip(range(-1, -len(self.imports) - 1, -1), self.imports, strict=True))
 
     @contextmanager
@@ -71,10 +71,16 @@ class Tables:
     def value(self, what: str, offset: int, layout: Codec, absent: Callable[[], Any]) -> Any:
         return self.table(what, offset, layout, 1)[0] if offset else absent()
 
-    @cached_property
-    def entries(self) -> list[ExportEntry]:
-        layout = header.export_entry(self.dialect)
-        return self.table("export table", self.summary.exports_at, layout, self.summary.export_count)
+    def _read_imports(self) -> list[Any]:
+        """Imports whose outers are still indices."""
+        layout = header.import_entry(self.dialect)
+        return self.table("import table", self.summary.imports_at, layout, self.summary.import_count)
+
+    @property
+    def gatherable_texts(self) -> bytes:
+        """Only a cache, and free of indices, so it is carried as bytes."""
+        summary = self.summary
+        return self.data[summary.texts_at : summary.metadata_at or summary.imports_at] if summary.text_count else b""
 
     @cached_property
     def soft_packages(self) -> list[str]:
@@ -82,7 +88,7 @@ class Tables:
         return self.table("soft reference list", summary.soft_packages_at, layout, summary.soft_package_count)
 
     @cached_property
-    def depends(self) -> list[list[int]]:
+    def depends(self) -> list[list[Ref]]:
         return self.table("depends table", self.summary.depends_at, header.DEPENDS, self.summary.export_count)
 
     @cached_property
@@ -119,11 +125,15 @@ class Source(Tables):
 
     def __init__(self, package: Package, data: bytes, summary: Summary) -> None:
         super().__init__(data, summary)
+        self.entries = self.stored_entries()
         self.exports = [Export(package, entry) for entry in self.entries]
         self.refs.update(enumerate(self.exports, 1))
         self._types: dict[Any, Any] = {}
         self._check_extent()
         self._link()
+        self.tombstones = {export for export in self.exports if export.name.startswith(TOMBSTONE)}
+        """Removed nodes that had to keep their place in the table. The package does not list them."""
+        self.reassembled: bytes | None = None
 
     def _check_extent(self) -> None:
         data, summary = self.data, self.summary
@@ -154,12 +164,28 @@ class Source(Tables):
                 return
         raise corrupt(f"its objects contain each other, or nest more than {MAX_OUTER_DEPTH} deep")
 
+    # Both tables afresh, since the package's own rows may have been edited.
+
+    def stored_imports(self) -> list[Import]:
+        imports = self._read_imports()
+        for imported in imports:
+            imported.outer = self.refs[imported.outer]
+        return imports
+
+    def stored_entries(self) -> list[ExportEntry]:
+        layout = header.export_entry(self.dialect)
+        return self.table("export table", self.summary.exports_at, layout, self.summary.export_count)
+
     def raw(self, export: Export) -> bytes:
         return self.data[export.entry.offset : export.entry.offset + export.entry.size]
 
     def _reader(self, export: Export, start: int) -> Reader:
         raw = self.raw(export)
         return Reader(raw, start, len(raw), self.names, self.refs, self.soft_paths, self._types)
+
+    def _class(self, export: Export) -> str:
+        cls = self.refs[export.entry.class_index]
+        return cls.name if cls else "Class"
 
     def _unreadable(self, export: Export, part: str) -> PackageError:
         if self.version.engine < OLDEST_COMPLETE:
@@ -169,7 +195,9 @@ class Source(Tables):
 
     def read_properties(self, export: Export) -> Body:
         try:
-            return bodies.read_properties(self.dialect, self._reader(export, 0), export.entry.flags)
+            return bodies.read_properties(
+                self.dialect, self._reader(export, 0), self._class(export), export.entry.flags
+            )
         except MISREAD as error:
             if export.class_path.startswith(_UNTAGGED_MODULES):
                 return Body(Properties(), Opaque(self.raw(export)), tagged=False)
@@ -177,9 +205,8 @@ class Source(Tables):
 
     def read_tail(self, export: Export, body: Body) -> None:
         entry, r = export.entry, self._reader(export, body.tail_start or 0)
-        cls = self.refs[entry.class_index]
         try:
-            tail = bodies.read_tail(self.dialect, r, cls.name if cls else "Class", entry.flags, body.properties)
+            tail = bodies.read_tail(self.dialect, r, self._class(export), entry.flags, body.properties)
             if r.pos != r.end:
                 raise corrupt(f"{export.path} has the wrong size")
         except MISREAD as error:

@@ -24,7 +24,7 @@ class NodeTail:
 
 
 @dataclass(slots=True)
-class Field:
+class StructField:
     """A declaration. `target` is its class, struct, enum or signature; `inner` its element, or key and value."""
 
     type: str
@@ -39,7 +39,7 @@ class Field:
     rep_condition: int = 0
     target: Ref = None
     meta_class: Ref = None
-    inner: list[Field] = field(default_factory=list)
+    inner: list[StructField] = field(default_factory=list)
     bool_layout: bytes = b"\x01\x00\x01\xff\x01\x01"
     field_class: str = "None"
 
@@ -58,7 +58,7 @@ class StructTail:
 
     super: Ref = None
     children: list[Ref] = field(default_factory=list)
-    fields: list[Field] = field(default_factory=list)
+    fields: list[StructField] = field(default_factory=list)
     bytecode: Bytecode = field(default_factory=Bytecode)
     flags: int = 0
     defaults: Properties | None = None

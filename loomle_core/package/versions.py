@@ -159,5 +159,10 @@ class Version:
         gates = frozenset(gate for gate, (name, first) in GATES.items() if self.stream(name) >= first)
         return dialect(self.ue4, self.ue5, gates)
 
+    @cached_property
+    def full_dialect(self) -> Dialect:
+        """The dialect once every stream that the file lacks has been added."""
+        return self.with_streams(set(release_streams(self.engine))).dialect
+
     def __str__(self) -> str:
         return "{}.{}".format(*self.engine)

@@ -13,13 +13,13 @@ from ..tails import (
     ComponentTail,
     DefaultObjectTail,
     EnumTail,
-    Field,
     FunctionTail,
     ImplementedInterface,
     MetadataTable,
     NodeTail,
     RedirectorTail,
     StaticMeshComponentTail,
+    StructField,
     StructTail,
     Tail,
 )  # fmt: skip
@@ -98,7 +98,7 @@ _USER_PIN_NODES = frozenset(
 def _field(d: Dialect) -> Codec:
     inner = nested(lambda: _field(d))
     return record(
-        Field,
+        StructField,
         ("type", NAME),
         ("name", NAME),
         ("object_flags", U32),
@@ -215,23 +215,26 @@ def _tail_class(class_name: str, flags: int) -> type | None:
     return _TAILS.get(class_name, ComponentTail if class_name.endswith("Component") else None)
 
 
-def new_tail(class_name: str, flags: int) -> Tail:
+def new_tail(d: Dialect, class_name: str, flags: int) -> Tail:
     cls = _tail_class(class_name, flags)
     tail: Tail = cls() if cls else None
     if isinstance(tail, NodeTail):
         tail.user_pins = [] if class_name in _USER_PIN_NODES else None
-        tail.purity = 1 if class_name in ("K2Node_DynamicCast", "K2Node_ClassDynamicCast") else None
+        is_cast = class_name in ("K2Node_DynamicCast", "K2Node_ClassDynamicCast")
+        tail.purity = 1 if is_cast and "cast_purity" in d else None
     elif isinstance(tail, StructTail) and class_name == "UserDefinedStruct":
         tail.defaults = Properties()
     return tail
 
 
-def read_properties(d: Dialect, r: Reader, flags: int) -> Body:
+def read_properties(d: Dialect, r: Reader, class_name: str, flags: int) -> Body:
+    is_import_data = class_name.endswith("ImportData") and d.ue4 >= 464 and not flags & Export.DEFAULT_OBJECT
+    import_info = STR.read(r) if is_import_data and r.data[4:5] in (b"[", b"{") else None
     control = r.take(1) if d.ue5 >= 1011 else b"\0"
     if control not in (b"\0", b"\2"):
         raise Mismatch("the control byte is unknown")
     control += r.take(control[0] // 2)
-    body = Body(tags.properties(d).read(r), control=control)
+    body = Body(tags.properties(d).read(r), control=control, import_info=import_info)
     if not flags & Export.DEFAULT_OBJECT:
         body.guid = _OBJECT_GUID.read(r)
     body.tail_start = r.pos
@@ -258,6 +261,9 @@ def write_properties(d: Dialect, w: Writer, body: Body, flags: int) -> None:
         if body.properties:
             raise Mismatch("its class stores no properties")
         return
+    if body.import_info is not None:
+        STR.write(w, body.import_info)
+    w.script_start = len(w.out)
     if d.ue5 >= 1011:
         w.out += body.control
     tags.properties(d).write(w, body.properties)

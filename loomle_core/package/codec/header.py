@@ -191,7 +191,7 @@ def registry_dependencies(d: Dialect) -> Codec:
     return record(dict, ("imports", bits), ("packages", bits), ("extra", array(sequence(NAME, U32)), d.ue5 >= 1013))
 
 
-DEPENDS = array(I32)
+DEPENDS = array(REF)
 SEARCHABLE_NAMES = mapping(REF, array(NAME))
 REGISTRY_RECORDS = array(record(RegistryRecord, ("name", STR), ("class_path", STR), ("tags", mapping(STR, STR))))
 THUMBNAIL_INDEX = array(sequence(STR, STR, I32))

@@ -123,5 +123,6 @@ class Writer:
     searchable: set[tuple[Any, str]] = field(default_factory=set)
     gates: set[str] = field(default_factory=set)
     opaque: list[bytes] = field(default_factory=list)
+    script_start: int = 0
     script_end: int = 0
     depth: int = 0

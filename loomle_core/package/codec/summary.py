@@ -113,7 +113,7 @@ def summary_layout(legacy: int, ue4: int, ue5: int) -> Codec:
         Summary,
         ("magic", fixed("4s")),
         ("legacy", I32),
-        ("ue3", I32),
+        ("ue3", I32, legacy != -4),
         ("ue4", I32),
         ("ue5", I32, legacy <= -8),
         ("licensee", I32),
@@ -189,14 +189,15 @@ def read_summary(data: bytes) -> Summary:
     """Decode the summary from the start of a file, or say why this is no package that we can read."""
     if len(data) < _START.size or not data.startswith(MAGIC):
         raise _not_a_package(data)
-    _, legacy, _, ue4, ue5 = _START.unpack_from(data)
+    _, legacy, ue3, ue4, ue5 = _START.unpack_from(data)
+    ue4 = ue3 if legacy == -4 else ue4  # that one format has no UE3 version
     ue5 = ue5 if legacy <= -8 else 0
     if ue4 == 0:
         raise _cooked()
     if legacy < -9 or ue4 > NEWEST_UE4 or ue5 > NEWEST_UE5:
         message = "The package was saved by an Unreal newer than {}.{}. Update Loomle, or work through the Editor."
         raise PackageError("too_new", message.format(*NEWEST))
-    if legacy > -3 or legacy == -4 or ue4 < _OLDEST_UE4:
+    if legacy > -3 or ue4 < _OLDEST_UE4:
         raise PackageError("too_old", "The package is older than Unreal 4.0. Resave it in a newer Editor.")
     r = Reader(data, 0, len(data))
     try:
