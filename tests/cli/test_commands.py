@@ -10,7 +10,7 @@ from tests.shared import needs_shared
 pytestmark = needs_shared
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "cli.md"
-SUMMARY = f'bp = target {{domain: blueprint, asset: "{CHARACTER}"}}\nquery bp\nsummary'.encode()
+SETTINGS = f'bp = target {{domain: blueprint, asset: "{CHARACTER}"}}\nquery bp'.encode()
 
 
 def test_every_example_in_the_manual(copy_project):
@@ -41,7 +41,7 @@ def test_a_patch_is_staged_until_it_is_saved(copy_project):
     project = copy_project("ThermoForgeDemo")
     file = project / "Content/Variant_Combat/Blueprints/BP_CombatCharacter.uasset"
     original = file.read_bytes()
-    target = re.search(r"(?m)^target (bp = .*)$", run_loomle("query", stdin=SUMMARY, cwd=project).stdout)[1]
+    target = re.search(r"(?m)^target (bp = .*)$", run_loomle("query", stdin=SETTINGS, cwd=project).stdout)[1]
 
     def patch(header, description, *options):
         lines = ["-e", target, "-e", header, "-e", f'set bp.BlueprintDescription = "{description}"']
@@ -50,7 +50,7 @@ def test_a_patch_is_staged_until_it_is_saved(copy_project):
         return done.stderr
 
     assert "applied: true" in patch("patch bp", "Staged text")
-    assert "Staged text" in run_loomle("query", stdin=SUMMARY, cwd=project).stdout
+    assert "Staged text" in run_loomle("query", stdin=SETTINGS, cwd=project).stdout
     assert "BP_CombatCharacter" in run_loomle("status", cwd=project).stdout
     assert "applied: false" in patch("patch bp dry run", "Dry text", "--save")
     assert file.read_bytes() == original

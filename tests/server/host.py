@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sysconfig
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -57,8 +57,12 @@ def serving(cwd, *arguments, env=None, command=LOOMLE, **client_options):
     ours = {name: value for name, value in os.environ.items() if name.startswith("LOOMLE_")}
     server = StdioServerParameters(command=command, args=["mcp", *arguments], cwd=cwd, env=ours | (env or {}))
     client = Client(server, read_timeout_seconds=120, **client_options)
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-        yield Host(portal, client)
+    with start_blocking_portal() as portal, ExitStack() as connection:
+        connection.enter_context(portal.wrap_async_context_manager(client))
+        try:
+            yield Host(portal, client)
+        finally:
+            connection.close()  # without the test's failure, which the client would bury in exception groups
 
 
 def giving_roots(folders):

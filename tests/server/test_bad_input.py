@@ -18,14 +18,15 @@ def summary(asset):
     return f'bp = target {{domain: blueprint, asset: "{asset}"}}\nquery bp\nsummary'
 
 
+# The request, the cause that its diagnostic must name, and the next step.
 CASES = {
-    "pointer": (summary("/Game/A.A"), "Git LFS"),
-    "cooked": (summary("/Game/B.B"), "cooked"),
-    "empty": (summary("/Game/C.C"), "empty"),
-    "truncated": (summary("/Game/D.D"), "truncated"),
-    "unknown": (summary("/Game/BP_CombatCharactr.BP_CombatCharactr"), "/Game/BP_CombatCharacter"),
-    "no Domain": ('t = target {domain: datatable, asset: "/Game/A.A"}\nquery t', "datatable"),
-    "outside": (summary("/Game/../../BP_CombatCharacter.BP_CombatCharacter"), "project"),
+    "pointer": (summary("/Game/A.A"), "Git LFS pointer", "git lfs pull"),
+    "cooked": (summary("/Game/B.B"), "is cooked", "Use "),
+    "empty": (summary("/Game/C.C"), "is empty", "version control"),
+    "truncated": (summary("/Game/D.D"), "cut short", "version control"),
+    "unknown": (summary("/Game/BP_CombatCharactr.BP_CombatCharactr"), "no package", "/Game/BP_CombatCharacter"),
+    "no Domain": ('t = target {domain: datatable, asset: "/Game/A.A"}\nquery t', "No installed plugin", "install its"),
+    "outside": (summary("/Game/../../BP_CombatCharacter.BP_CombatCharacter"), "leave the project", "next: "),
 }
 
 
@@ -47,10 +48,10 @@ def project(tmp_path):
 
 def test_over_mcp(project):
     with serving(project) as host:
-        for text, cause in CASES.values():
+        for text, cause, step in CASES.values():
             result, diagnostics = host.blocks("sal_query", {"text": text}, is_error=True)
             assert result == "result unresolved_target\nno_objects"
-            assert cause in diagnostics and "\n  next: " in diagnostics, diagnostics
+            assert cause in diagnostics and step in diagnostics, diagnostics
             assert "runtime.client_error" not in diagnostics
 
             found, *_, warning = host.blocks("sal_query", {"text": ALL_ASSETS})
@@ -60,7 +61,7 @@ def test_over_mcp(project):
 
 @pytest.mark.parametrize("case", CASES)
 def test_in_the_cli(project, case):
-    text, cause = CASES[case]
+    text, cause, step = CASES[case]
     done = run_loomle("query", stdin=text.encode(), cwd=project)
     assert (done.returncode, done.stdout) == (1, "result unresolved_target\nno_objects\n")
-    assert cause in done.stderr and "\n  next: " in done.stderr
+    assert cause in done.stderr and step in done.stderr

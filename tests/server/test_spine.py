@@ -8,10 +8,15 @@ from tests.shared import census, needs_shared
 pytestmark = needs_shared
 
 DESCRIPTION = "Fights with Fäuste"
+EVENT_GRAPH = f'g = target {{domain: graph, asset: "{CHARACTER}", name: "EventGraph"}}\nquery g'
 
 
 def canonical_target(result):
     return re.search(r"(?m)^target \w+ = (target \{.*\})$", result)[1]
+
+
+def first_node_id(result):
+    return re.search(r'node \{.*?id: "(.*?)"', result)[1]
 
 
 def contents(project):
@@ -34,13 +39,12 @@ def test_find_read_edit_save_and_read_back(copy_project, tmp_path_factory):
         assert f"graphs: {counts['graphs']}" in summary
         blueprint = f"bp = {canonical_target(summary)}"
 
-        graph = f'g = target {{domain: graph, asset: "{path}", name: "EventGraph"}}\nquery g'
-        begin_play = re.search(r'node \{.*?id: "(.*?)"', host.ask("sal_query", text=f'{graph}\nnodes "BeginPlay"'))[1]
-        flow = host.ask("sal_query", text=f"{graph}\nexec flow from @{begin_play} depth 3")
+        begin_play = first_node_id(host.ask("sal_query", text=f'{EVENT_GRAPH}\nnodes "Begin"'))
+        flow = host.ask("sal_query", text=f"{EVENT_GRAPH}\nexec flow from @{begin_play} depth 3")
         assert len(re.findall(r"(?m)^\S+ -> \S+$", flow)) >= 3
 
         edit = f'set bp.BlueprintDescription = "{DESCRIPTION}"'
-        read = f"{blueprint}\nquery bp\nsummary"
+        read = f"{blueprint}\nquery bp"
         assert "valid: true\napplied: false" in host.ask("sal_patch", text=f"{blueprint}\npatch bp dry run\n{edit}")
         assert DESCRIPTION not in host.ask("sal_query", text=read)
 
@@ -62,14 +66,13 @@ def test_find_read_edit_save_and_read_back(copy_project, tmp_path_factory):
         assert DESCRIPTION in host.ask("sal_query", text=read)
 
 
-def test_the_examples_in_the_tool_list_work(copy_project):
+def test_the_examples_in_the_tool_list_work_with_a_real_path_and_real_ids(copy_project):
     with serving(copy_project("ThermoForgeDemo")) as host:
-        descriptions = {tool.name: tool.description for tool in host.tools()}
-        summary = f'bp = target {{domain: blueprint, asset: "{CHARACTER}"}}\nquery bp'
-        blueprint_id = re.search(r'id: "(.*?)"', host.ask("sal_query", text=summary))[1]
-        for tool in ("sal_query", "sal_patch"):
-            examples = descriptions[tool].partition("Examples, one call each:\n\n")[2].split("\n\n")
-            for example in examples:
-                example = re.sub(r'"/Game/[\w/]+\.\w+"', f'"{CHARACTER}"', example)
+        found = host.ask("sal_query", text=f'{EVENT_GRAPH}\nnodes "Begin"')
+        blueprint_id, node_id = re.search(r'blueprintId: "(.*?)"', found)[1], first_node_id(found)
+        for tool in host.tools()[2:4]:
+            for example in tool.description.partition("Examples, one call each:\n\n")[2].split("\n\n"):
+                example = re.sub(r'"/Game/[\w/.]+"', f'"{CHARACTER}"', example)
                 example = re.sub(r'\bid: "[^"]*"', f'id: "{blueprint_id}"', example)
-                assert host.ask(tool, text=example).startswith("result ")
+                example = re.sub(r"(?<=@)[0-9a-f-]+", lambda shown: node_id[: len(shown[0])], example)
+                assert host.ask(tool.name, text=example).startswith("result ")
