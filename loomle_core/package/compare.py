@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, Literal
 
 from .objects import Export
@@ -55,7 +54,7 @@ class Change:
         shown[_PART_LABELS.get(self.part, self.part)] = self.path
         values = {key: _flat(value) for key, value in (("old", self.old), ("new", self.new)) if value is not ABSENT}
         texts = [value for value in values.values() if isinstance(value, str)]
-        shared = len(commonprefix(texts)) if len(texts) == 2 else 0
+        shared = _shared_start(*texts) if len(texts) == 2 else 0
         return shown | {key: _cut(value, shared) if isinstance(value, str) else value for key, value in values.items()}
 
 
@@ -252,7 +251,7 @@ def _list_differences(old: list[Any], new: list[Any], path: str) -> Iterator[tup
                 yield "inserted", f"{path}[{news[-1]}]", ABSENT, new[news.pop()]
 
 
-def _shared_start(old: list[str], new: list[str]) -> int:
+def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
     return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
 
 

@@ -111,10 +111,6 @@ def _parallel_tables(source: Source) -> Iterator[Violation]:
     streams = [summary.streams[at : at + 16] for at in range(0, len(summary.streams), 20)]
     if len(set(streams)) < len(streams):
         yield Violation("package.custom_version_repeated", "A custom version is listed twice.")
-    for export, row in zip(source.exports, source.depends, strict=True):
-        if missing := [index for index in row if index not in source.refs]:
-            message = f"It depends on object {missing[0]}, which does not exist."
-            yield Violation("package.depends_index", message, export.path)
     if summary.registry_at and source.dialect.ue4 >= 521:
         for table, count in (("imports", summary.import_count), ("packages", summary.soft_package_count)):
             if (bits := len(source.used_in_game[table])) != count:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .model import Package
 
 _SEARCH_TAGS = ("FiBData", "FiB")
-_PIN_BLANKS = (None, "", [], str(Guid()))
+_PIN_BLANKS: tuple[Any, ...] = (None, "", [], str(Guid()))
 
 
 def snapshot(package: Package) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def _field_names(cls: type) -> tuple[str, ...]:
 
 
 def _digest(what: str, data: bytes) -> str:
-    return f"<{what}: {len(data)} bytes, crc {zlib.crc32(data):08x}>"
+    return f"<{what}: {len(data)} bytes #{zlib.crc32(data):08x}>"
 
 
 class PlainView:
@@ -149,7 +149,7 @@ class PlainView:
             case Bytecode():
                 return _digest("bytecode", repr([self.value(part) for part in value.parts]).encode())
             case Opaque():
-                return _digest("opaque", value.data)
+                return export_text(value)
             case bytes():
                 return value.hex()
         cls: type = type(value)

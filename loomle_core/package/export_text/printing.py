@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -140,7 +141,7 @@ def _rare_text(value: Any, nested: bool) -> str:
             owner = [value.owner.path] if value.owner and value.names else []
             return _path_text(":".join(owner + value.names[::-1]), nested)
         case Opaque(data=data) | (bytes() as data):
-            return f"<opaque: {len(data)} bytes>"
+            return f"<opaque: {len(data)} bytes #{zlib.crc32(data):08x}>"
     raise TypeError(f"{type(value).__name__} is not a property value")
 
 
