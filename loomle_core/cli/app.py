@@ -27,7 +27,7 @@ _SETTINGS: dict[str, Any] = {
     "add_completion": False,
     "context_settings": {"help_option_names": ["-h", "--help"]},
     "pretty_exceptions_enable": False,
-    "rich_markup_mode": "rich" if sys.stdout and sys.stdout.isatty() else None,
+    "rich_markup_mode": "rich" if sys.stdout.isatty() else None,
 }
 
 

@@ -1,10 +1,18 @@
 """`loomle mcp`."""
 
+import signal
+import sys
+
 from loomle_core.cli.inputs import ProjectDir
 
 
 def mcp(project: ProjectDir = "") -> None:
     """Serve the eight MCP tools over stdin and stdout."""
+    if sys.stdin.isatty():
+        print("Waiting for an MCP host, which should start this command itself. Ctrl+C quits.", file=sys.stderr)
+        # The SDK reads stdin on a thread that KeyboardInterrupt would wait for.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     from loomle_core.server.stdio import serve
 
     serve(project)

@@ -77,6 +77,12 @@ def test_a_closed_pipe_is_quiet():
     assert b"Traceback" not in done.stderr and b"Exception" not in done.stderr
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_closed_standard_streams_read_as_empty():
+    done = subprocess.run(["sh", "-c", '"$0" query <&- >&-', LOOMLE], capture_output=True)
+    assert done.returncode == 1 and b"ERROR language." in done.stderr and b"Traceback" not in done.stderr
+
+
 def test_a_query_imports_neither_the_sdk_nor_rich(tmp_path):
     project = make_project(tmp_path / "Game")
     done = run_loomle("query", stdin=ALL_ASSETS.encode(), cwd=project, env={"PYTHONPROFILEIMPORTTIME": "1"})
