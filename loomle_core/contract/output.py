@@ -111,5 +111,3 @@ class ObjectWriter:
 
 def member_of(owner: Local | Member, *path: str | int) -> Member:
     return Member(owner.object, owner.path + path) if isinstance(owner, Member) else Member(owner, path)
-
-

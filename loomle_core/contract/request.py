@@ -149,6 +149,8 @@ class PatchRequest(Request[Opened]):
         self.bound: dict[Local | Member, object] = {}
         """Aliases: a Creation for a binding, a subject for an `invoke` output."""
         self.touched: list[object] = []
+        self.leaves_unsaved = False
+        """For `write_patched`: whether the Target's package has staged edits in the state being printed."""
         self.effects: list[str] = []
         self.plan: dict[str, Any] = {}
         """The running statement's item in `planned.operations`, for its handler to add to."""

@@ -9,15 +9,15 @@ from loomle_core.contract.extensions import Check
 from loomle_core.contract.identities import Identities
 from loomle_core.contract.palette import Creation
 from loomle_core.contract.request import PatchRequest
-from loomle_core.execution.sealing import Sealed, describe_changes, require_no_new_violation, require_patchable, seal
+from loomle_core.execution.sealing import Sealed, describe_changes, require_fit_to_save, require_patchable, seal
 from loomle_core.execution.statements import run_statements
 from loomle_core.project import saving
 from loomle_core.project.names import fold
 from loomle_core.project.refusals import obstacles_to_writing
 from loomle_core.project.workspace import Workspace
 from loomle_core.sal.diagnostics import SalError
-from loomle_core.sal.printer import format_expr
 from loomle_core.sal.model import Binding, StableRef
+from loomle_core.sal.printer import format_expr
 
 
 @dataclass
@@ -47,7 +47,8 @@ class PatchRun:
         workspace, name = patch.workspace, patch.opened.package_name
         outcome.asset_path = patch.opened.target.fields.get("asset") or patch.opened.target.fields.get("path")
         outcome.previous_revision = workspace.revision(name) if name else None
-        changed = self._edit() if workspace.patching else self._finalize()
+        patch.leaves_unsaved = bool(name and workspace.is_unsaved(name))
+        changed = self._edit(then_save) if workspace.patching else self._finalize()
         if workspace.to_discard:
             self._discard(workspace.to_discard)
         elif workspace.to_save:
@@ -63,28 +64,31 @@ class PatchRun:
         if verbs in (["save"], ["discard"]):
             self.outcome.operation = verbs[0]
         if "discard" not in verbs:
+            patch.leaves_unsaved &= patch.dry_run or "save" not in verbs
             patch.opened.write_patched(patch, [])
         run_statements(patch)
         self._print_effects()
         return []
 
-    def _edit(self) -> list[Sealed]:
+    def _edit(self, then_save: bool) -> list[Sealed]:
         patch, outcome = self.patch, self.outcome
         workspace, name = patch.workspace, patch.opened.package_name
         if name and (draft := workspace.drafts.get(fold(name))):
             require_patchable(workspace, draft)
         plans = run_statements(patch)
         changed = seal(workspace, self.checks)
+        own = next((each.after for each in changed if name and fold(each.after.name) == fold(name)), None)
         diff = patch.diff | {"packages": describe_changes(changed)}
         files = [saving.file_for(workspace, each.before) for each in changed]
         workspace.warnings += obstacles_to_writing(workspace.project, files, "warning")
 
         # Print first: once the edit is staged, nothing may fail.
-        touched = list({id(each): each for each in patch.touched if patch.opened.holds(each)}.values())
+        touched = [each for each in dict.fromkeys(patch.touched) if patch.opened.holds(each)]
         if patch.dry_run:
             self._print_unchanged(touched)
             outcome.planned = {"operations": plans, "effects": patch.effects}
         else:
+            patch.leaves_unsaved = not then_save and (patch.leaves_unsaved or own is not None)
             patch.opened.write_patched(patch, touched)
         self._print_effects()
         refs = None if patch.dry_run else self._resolved_refs()
@@ -94,8 +98,7 @@ class PatchRun:
         if not changed:
             patch.out.comment("nothing to change")
         if not patch.dry_run:
-            own = (each.after.revision for each in changed if name and fold(each.after.name) == fold(name))
-            outcome.new_revision = next(own, outcome.previous_revision)
+            outcome.new_revision = own.revision if own else outcome.previous_revision
         outcome.diff, outcome.resolved_refs = diff, refs
         return changed
 
@@ -147,10 +150,7 @@ class PatchRun:
             return
         # These warnings are now either errors or untrue.
         self.patch.workspace.warnings.clear()
-        saving.require_savable(workspace, [*states, *would_stage])
-        for state in states:
-            assert state.current
-            require_no_new_violation(workspace, self.checks, state.saved, state.current)
+        require_fit_to_save(workspace, self.checks, [*states, *would_stage])
         listed = ", ".join(state.name for state in [*states, *would_stage])
         if self.patch.dry_run:
             out.comment(f"would save: {listed}")

@@ -8,6 +8,7 @@ from typing import Any
 from loomle_core.contract.extensions import Check, Finding
 from loomle_core.package import Package, PackageError
 from loomle_core.project.refusals import changed_on_disk, require_editable
+from loomle_core.project.saving import require_savable
 from loomle_core.project.store import Content, State
 from loomle_core.project.workspace import Workspace
 from loomle_core.sal.diagnostics import Diagnostic, SalError
@@ -31,7 +32,7 @@ def require_patchable(workspace: Workspace, draft: Package) -> None:
 
 def seal(workspace: Workspace, checks: Sequence[Check]) -> list[Sealed]:
     """The packages that really changed, each written, read back and checked."""
-    from loomle_core.package import verify_round_trip, verify_written
+    from loomle_core.package import verify_written
 
     sealed = []
     for draft in list(workspace.drafts.values()):
@@ -41,8 +42,6 @@ def seal(workspace: Workspace, checks: Sequence[Check]) -> list[Sealed]:
             after = Content(draft.name, draft.to_bytes())
             if state.current and after.data == state.current.data:
                 continue
-            if state.current:
-                verify_round_trip(state.current.package, draft)
             verify_written(draft, after.package)
         except PackageError as error:
             message = f"{draft.name} cannot be written safely, so nothing was changed: {error.message}"
@@ -50,6 +49,14 @@ def seal(workspace: Workspace, checks: Sequence[Check]) -> list[Sealed]:
         require_no_new_violation(workspace, checks, state.current, after)
         sealed.append(Sealed(state, after))
     return sealed
+
+
+def require_fit_to_save(workspace: Workspace, checks: Sequence[Check], states: Sequence[State]) -> None:
+    """Look at staged bytes once more: they may come from another process, or from before a plugin was installed."""
+    require_savable(workspace, states)
+    for state in states:
+        if state.staged and state.current:
+            require_no_new_violation(workspace, checks, state.saved, state.current)
 
 
 def require_no_new_violation(
@@ -90,7 +97,9 @@ def describe_changes(sealed: Sequence[Sealed]) -> dict[str, list[Any]]:
     described: dict[str, list[Any]] = {}
     room = MOST_CHANGES_LISTED
     for each in sealed:
-        changes = compare(each.before.current.package, each.after.package) if each.before.current else None
+        changes = (
+            compare(each.before.current.package, each.after.package, unedited=True) if each.before.current else None
+        )
         if changes is None:
             described[each.after.name] = ["created"]
             continue

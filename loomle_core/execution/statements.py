@@ -11,8 +11,8 @@ from loomle_core.contract.palette import Creation
 from loomle_core.contract.request import PatchRequest
 from loomle_core.execution.failures import as_refusal, located
 from loomle_core.sal.diagnostics import SalError, did_you_mean
-from loomle_core.sal.printer import format_expr
 from loomle_core.sal.model import Binding, Form, Local, Member, Object, StableRef
+from loomle_core.sal.printer import format_expr
 
 Statement = Binding | Form
 

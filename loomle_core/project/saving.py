@@ -9,17 +9,28 @@ from pathlib import Path
 
 from loomle_core.project import files
 from loomle_core.project.ledger import Backup, Ledger
-from loomle_core.project.names import fold
+from loomle_core.project.names import fold, split_object_path
 from loomle_core.project.refusals import changed_on_disk, obstacles_to_writing
 from loomle_core.project.store import State
 from loomle_core.project.workspace import Workspace
-from loomle_core.sal.diagnostics import SalError
+from loomle_core.sal.diagnostics import SalError, did_you_mean
 
 
 def batch_of(workspace: Workspace, name: str) -> list[str]:
     """The staged packages that go together with `name`, itself included."""
     own = workspace.staged.get(fold(name))
     return [each.package for each in workspace.staged.values() if own and each.batch == own.batch]
+
+
+def batches(workspace: Workspace, paths: Sequence[str] | None) -> dict[int, list[str]]:
+    """The staged packages by batch: those that go with the assets at `paths`, or all."""
+    names = [each.package for each in workspace.staged.values()]
+    wanted = [split_object_path(path)[0] for path in paths] if paths else names
+    for name in wanted:
+        if fold(name) not in workspace.staged:
+            message = f"{name} has no staged edits."
+            raise SalError("resolution.package_not_found", message, suggestion=did_you_mean(name, names))
+    return {workspace.staged[fold(name)].batch: batch_of(workspace, name) for name in wanted}
 
 
 def file_for(workspace: Workspace, state: State) -> Path:

@@ -21,7 +21,7 @@ def test_revisions_chain_and_the_diff_is_real(books):
     second = books.patch(BOOK, f'set {FIG}.Text = "lime"').meta
     assert first.previous_revision != first.new_revision == second.previous_revision != second.new_revision
     (change,) = second.diff["packages"]["/Game/Book"]
-    assert (change["before"], change["after"]) == ("date", "lime")
+    assert (change["old"], change["new"]) == ("date", "lime")
 
 
 def test_a_patch_that_changes_nothing_is_not_applied(books):

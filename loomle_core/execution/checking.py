@@ -1,0 +1,66 @@
+"""Running every plugin's checks over packages."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from loomle_core.contract.extensions import Check, Finding
+from loomle_core.execution.failures import as_refusal
+from loomle_core.progress import report_progress
+from loomle_core.project.names import fold, split_object_path
+from loomle_core.project.workspace import Workspace
+from loomle_core.sal.diagnostics import SalError
+
+# These packages may be perfectly sound; we only cannot look inside them.
+_UNCHECKABLE = ("lfs_pointer", "cooked", "too_old", "too_new", "too_large")
+
+
+def packages_at(workspace: Workspace, paths: Sequence[str]) -> list[str]:
+    """The packages that files, folders and package paths stand for; with no paths, all of the project's."""
+    index, mounts = workspace.index, workspace.project.mounts
+    known = {record.package for record in index.assets()} | {each.package for each in index.unreadable(refresh=False)}
+    names = sorted((name for name in known.union(workspace.unsaved()) if not mounts.is_engine_content(name)), key=fold)
+    if not paths:
+        return names
+    chosen: dict[str, None] = {}
+    for path in paths:
+        found = _under_folder(workspace, Path(path), names) if Path(path).exists() else _under_path(path, names)
+        if not found:
+            hint = "Give a .uasset or .umap, a folder, or a path such as /Game/Props."
+            message = f"{path} holds no package of the project {workspace.project.name}."
+            raise SalError("resolution.target_not_found", message, suggestion=hint)
+        chosen |= dict.fromkeys(found)
+    return list(chosen)
+
+
+def _under_folder(workspace: Workspace, path: Path, names: Sequence[str]) -> list[str]:
+    mounts = workspace.project.mounts
+    if path.is_file():
+        return [name for name in [mounts.package_of(path)] if name]
+    whole = [f"/{each.name}" for each in mounts.current() if each.owner.resolve().is_relative_to(path.resolve())]
+    inside = mounts.package_of(path / "_.uasset")
+    folders = whole or ([inside.removesuffix("/_")] if inside else [])
+    return [name for folder in folders for name in _under_path(folder, names)]
+
+
+def _under_path(path: str, names: Sequence[str]) -> list[str]:
+    wanted = fold(split_object_path(path)[0] if path.startswith("/") and "." in path else path.rstrip("/"))
+    return [name for name in names if fold(name) == wanted or fold(name).startswith(f"{wanted}/")]
+
+
+def check_packages(
+    workspace: Workspace, checks: Sequence[Check], names: Sequence[str]
+) -> Iterator[tuple[str, list[Finding]]]:
+    for done, name in enumerate(names):
+        report_progress("Checking packages", done, len(names))
+        findings: list[Finding] = []
+        try:
+            package = workspace.read(name)
+            for check in checks:
+                findings += check.run(workspace, package)
+        except Exception as error:
+            cause = as_refusal(error).diagnostics[0]
+            skipped = isinstance(cause.actual, dict) and cause.actual.get("reason") in _UNCHECKABLE
+            code = "package.unchecked" if skipped else "package.unreadable"
+            findings.append(Finding(code, cause.message, severity="warning" if skipped else "error"))
+        workspace.release(name)
+        yield name, findings

@@ -1,0 +1,57 @@
+"""Every example in the README, the docs, the cards and the skills runs, in order, on a copy of a real project.
+
+A `sal` block that holds a request is sent, and must succeed. One whose first line is a comment with a file name is
+written to that file for the `sh` blocks instead. Any other must parse. In an `sh` block, each `loomle` line is run.
+"""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from loomle_core.sal.model import Patch, Query
+from tests.server.host import run_loomle
+from tests.shared import needs_shared
+from tests.support import Answer
+
+ROOT = Path(__file__).parents[1]
+_BLOCK = re.compile(r"^ *```(sal|sh)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+_PLACES = ("README.md", "docs/*.md", "modules/**/*.md", "loomle_core/**/*.md")
+PAGES = sorted(page for place in _PLACES for page in ROOT.glob(place) if _BLOCK.search(page.read_text("utf-8")))
+
+
+@needs_shared
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_the_examples_run(page, session):
+    project = session("ThermoForgeDemo")
+    for kind, text in _BLOCK.findall(page.read_text("utf-8")):
+        if kind == "sh":
+            run_commands(project.root, text)
+        elif named := re.match(r"# (\S+\.sal)\n", text):
+            (project.root / named[1]).write_text(text, encoding="utf-8")
+        else:
+            send(project, text)
+
+
+def send(session, text):
+    language = session.executor.registry.language
+    run = {Query: session.executor.query, Patch: session.executor.patch}.get(type(language.parse(text)))
+    if run:
+        answer = Answer(run(text, lambda: session.project), language)
+        assert not answer.reply.is_error, f"{text}\n{answer}"
+        assert "no matches" not in answer.comments, f"{text}\n{answer}"
+
+
+def run_commands(root, text):
+    for line in text.splitlines():
+        words = shlex.split(line.removeprefix("uv run "), comments=True)
+        if words[:1] == ["loomle"]:
+            done = run_loomle(*(str(root) if word == "/path/to/MyGame" else word for word in words[1:]), cwd=root)
+            assert done.returncode == 0, f"{line}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
