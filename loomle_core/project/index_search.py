@@ -27,7 +27,7 @@ _TIERS = (
     (Score.NAME_START, "name_key > :text AND name_key < :text || char(1114111)", None),
     (Score.IN_NAME, "instr(path_key, :text) AND instr(name_key, :text) > 1", "name"),
     (Score.IN_PATH, "instr(path_key, :text) AND NOT instr(name_key, :text)", "path"),
-    (Score.IN_TAG, f"NOT instr(path_key, :text) AND {_TAGS_HOLD}", "tags"),
+    (Score.IN_TAG, f"NOT instr(path_key, :text) AND NOT {_CLASS_HOLDS} AND {_TAGS_HOLD}", "tags"),
     (Score.IN_CLASS, f"({_CLASS_HOLDS} OR length(class_path) < length(CAST(class_path AS BLOB)))", "tags"),
 )
 
@@ -62,7 +62,7 @@ def search(ask: Ask, text: str, selection: Selection) -> Iterator[tuple[int, Ass
 
 def _matching(ask: Ask, text: str, selection: Selection, test: str, source: str | None) -> Iterator[AssetRecord]:
     tests, values = _narrowing(selection)
-    values |= {"text": text, "pattern": _pattern(text), "path": "", "package_id": 0, "limit": 64}
+    values |= {"text": text, "pattern": _pattern(text), "path": "", "limit": 64}
 
     def next_rows(db: sqlite3.Connection) -> Rows:
         ids = _candidates(db, text, test, source) if text else None
@@ -71,17 +71,17 @@ def _matching(ask: Ask, text: str, selection: Selection, test: str, source: str 
             "assets INDEXED BY by_path WHERE" if ids is None else f"assets NOT INDEXED WHERE id IN {_among('ids')} AND"
         )
         return db.execute(
-            f"SELECT package_id, {COLUMNS} FROM {scope} (path, package_id) > (:path, :package_id)"
-            f" AND {' AND '.join([*tests, test])} ORDER BY path, package_id LIMIT :limit",
+            f"SELECT {COLUMNS} FROM {scope} path > :path AND {' AND '.join([*tests, test])} ORDER BY path LIMIT :limit",
             values | {"ids": json.dumps(ids)},
         ).fetchall()
 
+    # Each batch resumes at a path: another process may give the rows new ids in between.
     while True:
         rows = ask(next_rows)
-        yield from (AssetRecord._make(row[1:]) for row in rows)
+        yield from map(AssetRecord._make, rows)
         if len(rows) < values["limit"]:
             return
-        values |= {"package_id": rows[-1][0], "path": rows[-1][1], "limit": min(values["limit"] * 4, 4096)}
+        values |= {"path": rows[-1][0], "limit": min(values["limit"] * 4, 4096)}
 
 
 def _candidates(db: sqlite3.Connection, text: str, test: str, source: str | None) -> list[int] | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when the tables change, or what is read into them."""
 
 _BUSY_SECONDS = 10
@@ -23,7 +23,7 @@ _TABLES = (
         tags TEXT NOT NULL, tags_key TEXT, other_tags TEXT, search_data_size INTEGER NOT NULL)""",
     "CREATE INDEX by_package ON assets (package_id)",
     "CREATE INDEX by_name ON assets (name_key)",
-    "CREATE INDEX by_path ON assets (path, package_id, path_key, class_path)",
+    "CREATE INDEX by_path ON assets (path, path_key, class_path)",
     "CREATE INDEX with_other_tags ON assets (id) WHERE other_tags IS NOT NULL",
     "CREATE TABLE state AS SELECT 0 AS trigrams_up_to, 0 AS purges",
     f"PRAGMA user_version = {FORMAT}",

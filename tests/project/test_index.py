@@ -252,6 +252,16 @@ def test_processes_share_an_index(content):
     assert [int(each.communicate()[0]) for each in running] == [301] * 3
 
 
+def test_a_search_under_way_repeats_nothing_when_another_process_reads_the_files_again(index, content):
+    files = [put(content / f"B{number:03}.uasset") for number in range(150)]
+    under_way = index.assets()
+    first = next(under_way)
+    for file in files:
+        put(file)
+    AssetIndex(Project.at(content.parent)).refresh()
+    assert [each.package for each in (first, *under_way)] == ["/Game/A", *(f"/Game/{file.stem}" for file in files)]
+
+
 def test_a_long_scan_reports_progress_and_goes_on_after_a_cancel(index, content, monkeypatch):
     monkeypatch.setattr(index_module, "_FILES_PER_TRANSACTION", 100)
     for number in range(250):
