@@ -1,5 +1,6 @@
 """Export text against real packages and against the text that the Editor itself wrote into them."""
 
+import json
 import math
 from dataclasses import fields, is_dataclass
 
@@ -22,9 +23,11 @@ from loomle_core.package import (
     import_text,
     parse_pin_type,
     pin_type_text,
+    set_path,
     struct,
 )
-from loomle_core.package.export_text.context import Observed
+from loomle_core.package.export_text.context import Observed, members_of
+from loomle_core.package.invariants import violations
 from tests.shared import CORPUS, needs_shared
 
 pytestmark = needs_shared
@@ -140,3 +143,26 @@ def test_interfaces_are_spelled_as_in_the_registry():
 )
 def test_spellings_found_in_projects_come_back_unchanged(text, kind):
     assert export_text(import_text(text, kind), kind) == text
+
+
+def test_setting_class_defaults_stores_what_the_editor_stored():
+    replayed = 0
+    for file in sorted((CORPUS / "editor-pairs").glob("*/*/edit.json")):
+        edit = json.loads(file.read_bytes())
+        if edit["edit"] != "set_class_defaults" or any(len(item) > 3 for item in edit["set"]):
+            continue  # the others turn on inherited values, which only reflection knows
+        name, _, asset = edit["asset"].partition(".")
+        ours, editors = (
+            Package.from_bytes((file.parent / f"{side}.uasset").read_bytes(), name) for side in ("before", "after")
+        )
+        defaults = f"Default__{asset}_C"
+        declared = editors.find(defaults).properties
+        for item in edit["set"]:
+            context = Declarations(ours, declared.tag(item["path"].partition(".")[0]))
+            value = str(item["value"]) if item["type"] == "Int64Property" else item["value"]
+            set_path(ours.find(defaults).properties, item["path"], value, context, members_of(declared))
+        written = Package.from_bytes(ours.to_bytes(), name)
+        assert written.find(defaults).properties == declared, file
+        assert list(violations(written)) == []
+        replayed += 1
+    assert replayed > 40

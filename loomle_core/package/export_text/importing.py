@@ -20,7 +20,7 @@ from . import scalars, special
 from .context import BasicContext, Observed, StructMember, TypeContext, members_of
 from .errors import InvalidValue, expected
 from .printing import is_enum, value_text
-from .syntax import Members, Word, parse_tree
+from .syntax import Call, Members, Word, parse_tree
 from .trees import At, Place, grouped, listed, named_members
 
 _REFERENCES = {f"{kind}Property" for kind in ("Object", "Class", "WeakObject", "Interface", "ObjectPtr", "ClassPtr")}
@@ -275,7 +275,7 @@ class Importer:
                 shown.setdefault(repr(parse_tree(value_text(old, element))), []).append(old)
             return [
                 same.pop()
-                if shown and isinstance(item, Members) and (same := shown.get(repr(item)))
+                if shown and isinstance(item, Members | Call) and (same := shown.get(repr(item)))
                 else self.value(item, place.inner(f"[{at}]", element))
                 for at, item in enumerate(listed(tree, place))
             ]
