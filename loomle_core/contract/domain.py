@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class OpenTarget:
     """What a request works on. A Domain subclasses it to tell the core about its objects.
 
-    Those objects ("subjects") can be of any hashable type: operations are matched to them by class. The open Target is itself
-    the subject that the request's alias stands for.
+    Those objects ("subjects") can be of any hashable type: operations are matched to them by class. The open Target
+    is itself the subject that the request's alias stands for.
     """
 
     noun = "Target"
