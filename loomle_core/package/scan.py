@@ -54,7 +54,7 @@ def _records(file: BinaryIO, start: int, end: int) -> list[RegistryRecord]:
     """The layout of REGISTRY_RECORDS, read through a window that jumps over the search data."""
     file.seek(start)
     data = file.read(min(end - start, _WINDOW))
-    text, pos, size = data.decode("latin-1"), 4, len(data)
+    text, pos, size, skipped = data.decode("latin-1"), 4, len(data), 0
 
     def fill(needed: int) -> None:
         nonlocal data, text, pos, size, start

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 OLDEST_COMPLETE = (4, 18)
 # Classes of these modules store their own format in place of a property list.
-_UNTAGGED_MODULES = ("/Script/RigVM", "/Script/ControlRig")
+_UNTAGGED_MODULES = ("/Script/RigVM", "/Script/ControlRig", "/Script/Interchange")
 TOMBSTONE = "LoomleRemovedNode"
 
 
@@ -93,7 +93,7 @@ class Tables:
 
     @cached_property
     def used_in_game(self) -> dict[str, Any]:
-        absent = {"imports": [], "packages": [], "extra": []}
+        absent: dict[str, Any] = {"imports": [], "packages": [], "extra": []}
         offset = self.value("registry", self.summary.registry_at, I64, int) if self.dialect.ue4 >= 521 else 0
         found: dict[str, Any] = self.value("registry", offset, header.registry_dependencies(self.dialect), absent.copy)
         return found

@@ -11,7 +11,7 @@ from .codec.stream import MISWRITTEN
 from .encoding import Encoder
 from .errors import PackageError
 from .model import Package
-from .objects import Export, Ref
+from .objects import Export, Object, Ref
 from .pruning import table_refs
 from .writer import unedited_bytes
 
@@ -63,7 +63,8 @@ def verify_written(edited: Package, reread: Package) -> None:
     places: dict[tuple[str, str], int] = {}
     numbering: dict[Ref, int] = {None: 0}
     for package in (edited, reread):
-        for target in (*package.exports, *package.imports):
+        objects: list[Object] = [*package.exports, *package.imports]
+        for target in objects:
             numbering[target] = places.setdefault((target.path, target.class_name), len(places) + 1)
     twins = {numbering[export]: export for export in reread.exports}
     require(len(reread.exports) == len(edited.exports) == len(twins), f"The export table of {edited.name}")

@@ -152,7 +152,8 @@ class Version:
         ue4, ue5, _ = _ROWS[release]
         if self.ue4 > ue4 or self.ue5 > ue5 or (self.has_type_hierarchies and release < (5, 8)):
             return False
-        return all(self.stream(name) <= number for name, number in release_streams(release).items())
+        # Too few files list the Sequencer stream for its values to date one.
+        return all(self.stream(name) <= number for name, number in release_streams(release).items() if name != "Seq")
 
     @cached_property
     def dialect(self) -> Dialect:
