@@ -37,7 +37,7 @@ class OpenBlueprint(OpenTarget):
         return not isinstance(subject, Subject) or subject.exists
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
-        Printer(patch.out, self.blueprint).header(patch.workspace.is_unsaved(self.blueprint.package.name), full=True)
+        Printer(patch.out, self.blueprint).header(patch.leaves_unsaved, full=True)
 
     def _subjects_under(self, parent: object) -> Iterator[Subject]:
         if parent is self:

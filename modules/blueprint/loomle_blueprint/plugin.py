@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import Check, Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
 
 _HERE = Path(__file__).parent
 _TARGET = 'bp = target {domain: blueprint, asset: "/Game/BP_Door"'
@@ -15,7 +15,7 @@ def _open(workspace: Workspace, target: Target) -> OpenTarget:
     return open_blueprint(workspace, target)
 
 
-def holds_blueprint(class_path: str) -> bool:
+def _holds_blueprint(class_path: str) -> bool:
     return class_path.endswith("Blueprint") or class_path.rpartition(".")[2] == "World"
 
 
@@ -27,7 +27,7 @@ def loomle_domains() -> Iterable[Domain]:
         target=TargetSpec(fields=("asset", "id"), canonical=("asset", "id"), query=(("asset",),), guids=("id",)),
         card=_HERE / "card.md",
         open=_open,
-        opens=holds_blueprint,
+        opens=_holds_blueprint,
         examples=(
             _TARGET + "}\nquery bp\nsummary",
             _TARGET + ', id: "f3118338-5d66-4289-a526-606abc1ad8ed"}\npatch bp\nset bp.BlueprintDescription = "Opens"',
@@ -46,3 +46,10 @@ def loomle_operations(domain: str) -> Iterable[Operations]:
         from loomle_blueprint import fields, queries
 
         yield from (queries.operations, fields.operations)
+
+
+@hookimpl
+def loomle_checks() -> Iterable[Check]:
+    from loomle_blueprint.checks import check_blueprint
+
+    yield Check(check_blueprint)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from loomle_blueprint.kinds.flow import TimelineNode
-from loomle_blueprint.model import Component, Node, Variable
-from loomle_core.api import Field, Operations, Pin, Request
+from loomle_blueprint.model import Component, Node, NodePin, Variable
+from loomle_core.api import Field, Operations, Request
 from loomle_graph import timelines
 from loomle_graph.opened import OpenGraph
 from loomle_graph.printing import field_tags
@@ -24,6 +24,6 @@ def node_fields(request: Request[OpenGraph], node: Node) -> Iterator[Field]:
     return map(Field, dict.fromkeys(("id", "type", "graph", "at", "size", *settings, *saved, "NodeComment")))
 
 
-@operations.fields(on=Pin)
-def pin_fields(request: Request[OpenGraph], pin: Pin) -> Iterator[Field]:
+@operations.fields(on=NodePin)
+def pin_fields(request: Request[OpenGraph], pin: NodePin) -> Iterator[Field]:
     return map(Field, ("id", "type", "direction", "PinName", "DefaultValue", "DefaultObject", "DefaultTextValue"))

@@ -9,15 +9,16 @@ from loomle_blueprint.model import (
     Graph,
     LocalVariable,
     Node,
+    NodePin,
     OtherAsset,
     Variable,
     find_pin,
     named,
 )
 from loomle_blueprint.targets import blueprint_target, graph_target, open_owner
-from loomle_core.api import ObjectWriter, OpenTarget, Pin, SalError, Target, Workspace, did_you_mean, fold
+from loomle_core.api import ObjectWriter, OpenTarget, SalError, Target, Workspace, did_you_mean, fold
 
-Subject = Node | Variable | Component | Graph
+Subject = Node | NodePin | Variable | Component | Graph
 
 _MOST_GRAPHS_LISTED = 50
 
@@ -30,29 +31,22 @@ class OpenGraph(OpenTarget):
         self.graph = graph
         self.kinds = kinds
 
-    def node_of(self, pin: Pin) -> Node:
-        return Node(pin.node, self.graph.blueprint)
-
     def identities(self, parent: object) -> Iterable[tuple[str, object]]:
-        if isinstance(parent, Node):
-            return ((str(pin.id), pin) for pin in parent.pins)
         return ((each.id, each) for each in self._subjects_under(parent))
 
     def identity_of(self, subject: object) -> tuple[str, ...] | None:
-        if isinstance(subject, Pin):
-            return self.node_of(subject).id, str(subject.id)
+        if isinstance(subject, NodePin):
+            return subject.node.id, subject.id
         if isinstance(subject, LocalVariable):
             return subject.function.id, subject.id
         return (subject.id,) if isinstance(subject, Subject) else None
 
     def member(self, owner: object, name: str) -> object | None:
         if isinstance(owner, Node):
-            return find_pin(owner.pins, name)
+            return NodePin(owner, pin.id) if (pin := find_pin(owner.pins, name)) else None
         return named(owner.local_variables, name) if isinstance(owner, Graph) else None
 
     def holds(self, subject: object) -> bool:
-        if isinstance(subject, Pin):
-            return self.node_of(subject).exists and any(pin is subject for pin in subject.node.pins)
         return not isinstance(subject, Subject) or subject.exists
 
     def write_handoffs(self, out: ObjectWriter) -> None:
@@ -67,6 +61,8 @@ class OpenGraph(OpenTarget):
             yield from graph.blueprint.components
             yield from graph.local_variables
             yield graph.root  # the first half of a local variable's reference
+        elif isinstance(parent, Node):
+            yield from (NodePin(parent, pin.id) for pin in parent.pins)
         elif isinstance(parent, Graph):
             yield from parent.local_variables
 
@@ -78,7 +74,7 @@ def open_graph(workspace: Workspace, target: Target) -> OpenGraph:
 def _find_graph(owner: Blueprint, target: Target) -> Graph:
     name, graph_id = target.fields.get("name"), target.fields.get("id")
     graphs = owner.graphs
-    found = [g for g in graphs if graph_id in (None, g.id) and (name is None or fold(g.name) == fold(name))]
+    found = [g for g in graphs if (name is None or fold(g.name) == fold(name)) and (not graph_id or g.has_id(graph_id))]
     if len(found) == 1:
         return found[0]
     wanted = " and ".join(f"the {key} `{value}`" for key, value in (("name", name), ("id", graph_id)) if value)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_blueprint.plugin import holds_blueprint
 from loomle_core.api import Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
 
 _HERE = Path(__file__).parent
@@ -28,7 +27,6 @@ def loomle_domains() -> Iterable[Domain]:
         ),
         card=_HERE / "card.md",
         open=_open,
-        opens=holds_blueprint,
         examples=(
             'g = target {domain: graph, asset: "/Game/BP_Door", name: "EventGraph"}\n'
             "query g\nexec flow from @4914e498 depth 3",

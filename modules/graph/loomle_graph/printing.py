@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from loomle_blueprint.kinds.flow import TimelineNode
+from loomle_blueprint.kinds.flow import Comment, TimelineNode
 from loomle_blueprint.model import Node, pin_names
 from loomle_blueprint.printing import pin_fields
 from loomle_blueprint.targets import hand_off_to_graph
@@ -67,6 +67,8 @@ class Printer:
             tags = (tag for tag in field_tags(node) if not (isinstance(kind, TimelineNode) and tag.name in fields))
             values, others = saved_fields(tags, {*fields, "at", "size"}, exported)
             fields |= values
+        elif isinstance(kind, Comment):
+            fields["NodeComment"] = node.comment  # all there is to a comment box
         if self.layout:
             fields |= {"at": node.position, "size": node.size}
         title = kind.title()
@@ -111,5 +113,4 @@ class Printer:
         }
 
     def _pin_ref(self, ref: PinRef | None) -> StableRef | None:
-        pin = ref and ref.pin
-        return StableRef((self.opened.node_of(pin).id, str(pin.id)), "pin") if pin else None
+        return StableRef((Node(ref.node, self.opened.graph.blueprint).id, str(ref.id)), "pin") if ref else None

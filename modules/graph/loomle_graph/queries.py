@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from loomle_blueprint.model import Component, Dispatcher, Node, Variable, is_exec
+from loomle_blueprint.model import Component, Dispatcher, Node, NodePin, Variable, is_exec
 from loomle_core.api import Column, Operations, Pin, QueryRequest, SalError, pin_type_text
 from loomle_graph.health import print_health_index
 from loomle_graph.opened import OpenGraph
@@ -88,10 +88,10 @@ def node(query: Query, node: Node) -> None:
     query.write_schema(node, f"schema: {node.class_path}")
 
 
-@operations.query("object", "One pin, as `@node/pin`.", on=Pin, details=["schema", "layout"])
-def pin(query: Query, pin: Pin) -> None:
-    _header(query).region(Region({pin.node}, {pin.ref}))
-    query.write_schema(pin, "schema: pin")
+@operations.query("object", "One pin, as `@node/pin`.", on=NodePin, details=["schema", "layout"])
+def pin(query: Query, subject: NodePin) -> None:
+    _header(query).region(Region({subject.node.export}, {subject.pin.ref}))
+    query.write_schema(subject, "schema: pin")
 
 
 @operations.query("object", "A declaration of the Blueprint.", on=(Variable, Component), details=["schema"])
@@ -109,18 +109,18 @@ def declaration(query: Query, subject: Variable | Component) -> None:
 # Along the links
 
 
-@operations.query("context", "Neighbours over all links, both ways.", on=(Node, Pin), details=["layout"])
-def context(query: Query, seed: Node | Pin) -> None:
+@operations.query("context", "Neighbours over all links, both ways.", on=(Node, NodePin), details=["layout"])
+def context(query: Query, seed: Node | NodePin) -> None:
     _header(query).region(walk(seed, query.statement.get("depth", 1), lambda pin: True))
 
 
-@operations.query("exec_flow", "What runs after or before.", on=(Node, Pin), details=["layout"])
-def exec_flow(query: Query, seed: Node | Pin) -> None:
+@operations.query("exec_flow", "What runs after or before.", on=(Node, NodePin), details=["layout"])
+def exec_flow(query: Query, seed: Node | NodePin) -> None:
     _header(query).region(_flow(query, seed, execution=True))
 
 
-@operations.query("data_flow", "Where values go, or come from.", on=(Node, Pin), details=["layout"])
-def data_flow(query: Query, seed: Node | Pin) -> None:
+@operations.query("data_flow", "Where values go, or come from.", on=(Node, NodePin), details=["layout"])
+def data_flow(query: Query, seed: Node | NodePin) -> None:
     region, upstream = _flow(query, seed, execution=False), query.statement["direction"] == "to"
     if upstream:
         # A literal is a source too.
@@ -131,17 +131,17 @@ def data_flow(query: Query, seed: Node | Pin) -> None:
         query.out.comment("conservative: every output of a reached node counts as affected")
 
 
-def _flow(query: Query, seed: Node | Pin, execution: bool) -> Region:
+def _flow(query: Query, seed: Node | NodePin, execution: bool) -> Region:
     direction = query.statement["direction"]
 
     def follows(pin: Pin) -> bool:
         return is_exec(pin) == execution and pin.is_output == (direction == "from")
 
-    if isinstance(seed, Pin) and not follows(seed):
+    if isinstance(seed, NodePin) and not follows(seed.pin):
         kind, side = "exec" if execution else "data", "output" if direction == "from" else "input"
         raise SalError(
             "resolution.invalid_traversal_target",
-            f"`{kind} flow {direction}` starts at a node or at one of its {kind} {side}s, and `{seed.name}` is neither.",
+            f"`{kind} flow {direction}` starts at a node or at one of its {kind} {side}s, not `{seed.pin.name}`.",
             supported=[pin.name for pin in seed.node.pins if follows(pin)],
         )
     return walk(seed, query.statement.get("depth", 1), follows)

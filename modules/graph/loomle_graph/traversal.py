@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from loomle_blueprint.model import Node, is_exec, linked_pins
+from loomle_blueprint.model import Node, NodePin, is_exec, linked_pins
 from loomle_core.api import Export, Pin, PinRef
 
 
@@ -20,10 +20,10 @@ def neighbours(pin: Pin) -> Iterator[Pin]:
     return (other for other in linked_pins(pin) if other.node.outer is pin.node.outer)
 
 
-def walk(seed: Node | Pin, depth: int, follows: Callable[[Pin], bool]) -> Region:
+def walk(seed: Node | NodePin, depth: int, follows: Callable[[Pin], bool]) -> Region:
     """Breadth first, `depth` links far. The linked pins at the rim are included, to show that the graph goes on."""
-    if isinstance(seed, Pin):
-        region, rim = Region({seed.node}, {seed.ref}), [seed]
+    if isinstance(seed, NodePin):
+        region, rim = Region({seed.node.export}, {seed.pin.ref}), [seed.pin]
     else:
         region, rim = Region({seed.export}), list(filter(follows, seed.pins))
     while rim and depth:

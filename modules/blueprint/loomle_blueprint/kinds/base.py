@@ -31,7 +31,7 @@ class NodeKind:
     def destination(self) -> Graph | None:
         """The graph that the node leads to, which may be in another asset."""
         inner = next(filter(is_graph, self.node.package.children(self.node.export)), None)
-        return inner and Graph(inner, self.node.blueprint)
+        return Graph(inner, self.node.blueprint) if inner else None
 
     def name_of(self, property_name: str) -> str:
         """The name of the object that one of the node's properties refers to."""

@@ -1,26 +1,15 @@
 """Nodes that call a function, a macro or a dispatcher."""
 
+from typing import ClassVar
+
 from loomle_blueprint.kinds.base import NodeKind
 from loomle_blueprint.kinds.names import function_title, words
 from loomle_blueprint.model import Graph, MemberReference, blueprint_behind, named
 from loomle_core.api import Properties, fold
 
-_SYMBOLS = {
-    "Add": "+",
-    "Subtract": "-",
-    "Multiply": "*",
-    "Divide": "/",
-    "Greater": ">",
-    "GreaterEqual": ">=",
-    "Less": "<",
-    "LessEqual": "<=",
-    "EqualEqual": "==",
-    "NotEqual": "!=",
-}
-
 
 class CallFunction(NodeKind):
-    classes = (
+    classes: ClassVar[tuple[str, ...]] = (
         "K2Node_CallFunction",
         "K2Node_CallArrayFunction",
         "K2Node_CallDataTableFunction",
@@ -81,7 +70,7 @@ class MacroInstance(NodeKind):
     def destination(self) -> Graph | None:
         graph = self.macro.get("MacroGraph")
         library = blueprint_behind(self.workspace, graph)
-        return library and named(library.listed_graphs("MacroGraphs"), graph.name)
+        return named(library.listed_graphs("MacroGraphs"), graph.name) if library else None
 
 
 class DispatcherNode(NodeKind):
@@ -127,3 +116,8 @@ class ClearDelegate(DispatcherNode):
 class CreateDelegate(NodeKind):
     classes = ("K2Node_CreateDelegate",)
     label = "Create Event"
+
+
+class AIMoveTo(NodeKind):
+    classes = ("K2Node_AIMoveTo",)
+    label = "AI MoveTo"

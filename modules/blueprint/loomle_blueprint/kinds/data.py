@@ -1,7 +1,6 @@
 """Nodes that read, write, build and take apart values."""
 
 from loomle_blueprint.kinds.base import NodeKind
-from loomle_blueprint.kinds.names import words
 from loomle_blueprint.model import MemberReference, named
 
 
@@ -36,7 +35,7 @@ class StructNode(NodeKind):
     """Its label comes before the name of the struct."""
 
     def title(self) -> str:
-        return f"{self.label} {words(self.name_of('StructType'))}"
+        return f"{self.label} {self.name_of('StructType')}"
 
 
 class BreakStruct(StructNode):
@@ -83,3 +82,17 @@ class CastByteToEnum(NodeKind):
 
     def title(self) -> str:
         return f"Byte to Enum {self.name_of('Enum')}"
+
+
+class GetInputActionValue(NodeKind):
+    classes = ("K2Node_GetInputActionValue",)
+
+    def title(self) -> str:
+        return f"Get {self.name_of('InputAction')}"
+
+
+class GetInputAxisValue(NodeKind):
+    classes = ("K2Node_GetInputAxisValue",)
+
+    def title(self) -> str:
+        return f"Get {self.node.get('InputAxisName')}"

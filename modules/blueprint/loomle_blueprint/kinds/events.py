@@ -1,7 +1,8 @@
 """Nodes where execution enters or leaves a graph."""
 
+from typing import ClassVar
+
 from loomle_blueprint.kinds.base import NodeKind
-from loomle_blueprint.kinds.engine_names import EVENTS
 from loomle_blueprint.kinds.names import function_title, words
 from loomle_core.api import Properties
 
@@ -11,7 +12,7 @@ class Event(NodeKind):
 
     def title(self) -> str:
         name = self.node.reference("EventReference").name
-        return f"Event {EVENTS.get(name) or function_title(name.removeprefix('Receive'))}"
+        return f"Event {function_title(name)}" if name != "None" else str(self.node.get("CustomFunctionName", "Event"))
 
 
 class CustomEvent(NodeKind):
@@ -57,7 +58,7 @@ class InputAxisEvent(NodeKind):
 
 
 class InputKey(NodeKind):
-    classes = ("K2Node_InputKey", "K2Node_InputAxisKeyEvent", "K2Node_InputVectorAxisEvent")
+    classes: ClassVar[tuple[str, ...]] = ("K2Node_InputKey", "K2Node_InputAxisKeyEvent", "K2Node_InputVectorAxisEvent")
 
     def title(self) -> str:
         key = self.node.get("InputKey") or self.node.get("AxisKey") or Properties()
@@ -75,8 +76,7 @@ class FunctionEntry(NodeKind):
     classes = ("K2Node_FunctionEntry",)
 
     def title(self) -> str:
-        name = self.node.graph.name
-        return "Construction Script" if name == "UserConstructionScript" else name
+        return function_title(self.node.graph.name)
 
 
 class FunctionResult(NodeKind):

@@ -3,24 +3,43 @@
 import re
 from functools import lru_cache
 
-from loomle_blueprint.kinds.engine_names import FUNCTIONS
+from loomle_blueprint.kinds.engine_names import ARITHMETIC, EQUALITIES, MEMBERS, ORDERINGS, TYPES
 
-_BOOL_PREFIX = re.compile(r"^b(?=[A-Z])")
-_WORD_START = re.compile(r"(?<=[^A-Z\s(])(?=[A-Z])|(?<=[^\d\s(.])(?=\d)")
-_MINOR_WORDS = {"in", "as", "to", "or", "and", "by", "for", "from", "the", "on", "when", "with", "of", "at", "if"}
-_EXPOSED_PREFIX = re.compile(r"^(K2|BP)_")
+_WORD_START = re.compile(r"(?<=[^A-Z\d\s(/])(?=[A-Z])|(?<=[^\d\s(.])(?=\d)")
+_MINOR_WORDS = {"in", "as", "to", "or", "and", "at", "by", "for", "from", "the", "on", "when", "with"}
+_HIDDEN_PREFIX = re.compile(r"^(K2_|BP_|Array_|Map_|Set_|Receive(?=[A-Z]))")
+
+_TYPE = "(Bool|Byte|Int64|Int|Float|Double|Name|Str|Text|Object|Class|Vector2D|Vector|Rotator|Transform)"
+_OPERATOR = re.compile(f"([A-Za-z]+)_{_TYPE}{_TYPE}")
+_CONVERSION = re.compile(r"Conv_(\w+?)To([A-Z]\w*)")
 
 
 @lru_cache(maxsize=4096)
-def words(name: str, is_bool: bool = False) -> str:
+def words(name: str) -> str:
     """`SetMaxWalkSpeed` is `Set Max Walk Speed`."""
-    spaced = _WORD_START.sub(" ", (_BOOL_PREFIX.sub("", name) if is_bool else name).replace("_", " "))
-    first, *rest = [word[0].upper() + word[1:] for word in spaced.split()] or [""]
-    return " ".join([first, *(word.lower() if word.lower() in _MINOR_WORDS else word for word in rest)])
+    found = [word[0].upper() + word[1:] for word in _WORD_START.sub(" ", name.replace("_", " ")).split()]
+    found[1:-1] = [word.lower() if word.lower() in _MINOR_WORDS else word for word in found[1:-1]]
+    return " ".join(found)
 
 
+@lru_cache(maxsize=4096)
 def function_title(name: str) -> str:
-    return FUNCTIONS.get(name) or words(_EXPOSED_PREFIX.sub("", name))
+    return MEMBERS.get(name) or _operator_title(name) or words(_HIDDEN_PREFIX.sub("", name))
+
+
+def _operator_title(name: str) -> str | None:
+    if match := _CONVERSION.fullmatch(name):
+        source, result = (TYPES.get(each, each) for each in match.groups())
+        return f"To {result} ({source})"
+    if match := _OPERATOR.fullmatch(name):
+        operation, left, right = (TYPES.get(each, each) for each in match.groups())
+        if operation in EQUALITIES:
+            return f"{EQUALITIES[operation]} ({left})"
+        if operation in ORDERINGS:
+            return f"{left} {ORDERINGS[operation]} {right}".lower()
+        if operation in ARITHMETIC:
+            return f"{left} {ARITHMETIC[operation]} {right}".lower().replace("integer", "int")
+    return None
 
 
 def class_title(name: str) -> str:

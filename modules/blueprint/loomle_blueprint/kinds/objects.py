@@ -44,3 +44,25 @@ class GetSubsystem(NodeKind):
 
     def title(self) -> str:
         return f"Get {class_title(self.name_of('CustomClass'))}"
+
+
+class AddComponent(NodeKind):
+    classes = ("K2Node_AddComponent",)
+
+    def title(self) -> str:
+        return f"Add {words(class_title(self.name_of('TemplateType')))}"
+
+
+class ConstructObject(NodeKind):
+    classes = ("K2Node_GenericCreateObject",)
+    label = "Construct Object from Class"
+
+
+class LoadAsset(NodeKind):
+    classes = ("K2Node_LoadAsset",)
+    label = "Async Load Asset"
+
+
+class LoadAssetClass(NodeKind):
+    classes = ("K2Node_LoadAssetClass",)
+    label = "Async Load Class Asset"

@@ -8,7 +8,7 @@ from loomle_blueprint.model.components import Component
 from loomle_blueprint.model.graphs import Graph, Node
 from loomle_blueprint.model.lookup import blueprint_behind, blueprint_in, lineage
 from loomle_blueprint.model.members import MemberReference
-from loomle_blueprint.model.pins import find_pin, is_exec, linked_pins, pin_names
+from loomle_blueprint.model.pins import NodePin, find_pin, is_exec, linked_pins, pin_names
 from loomle_blueprint.model.timelines import Timeline, Track
 from loomle_blueprint.model.variables import Dispatcher, LocalVariable, Variable
 from loomle_blueprint.model.view import named
@@ -22,6 +22,7 @@ __all__ = [
     "LocalVariable",
     "MemberReference",
     "Node",
+    "NodePin",
     "OtherAsset",
     "Timeline",
     "Track",

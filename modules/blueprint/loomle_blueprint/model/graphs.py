@@ -11,7 +11,7 @@ from loomle_core.api import Export, Pin, Properties
 if TYPE_CHECKING:
     from loomle_blueprint.model.blueprint import Blueprint
 
-_EDITABLE_SCHEMAS = ("/Script/BlueprintGraph.EdGraphSchema_K2", "/Script/UMGEditor.WidgetGraphSchema")
+_K2_SCHEMAS = ("/Script/BlueprintGraph.EdGraphSchema_K2", "/Script/UMGEditor.WidgetGraphSchema")
 _TYPES = {"UbergraphPages": "GT_Ubergraph", "MacroGraphs": "GT_Macro"}
 
 
@@ -30,10 +30,29 @@ class Graph(View):
     guid_property = "GraphGuid"
 
     @property
+    def id(self) -> str:
+        """A pasted state keeps the Guid of its original. A Target must name one graph, so the copy gets a stand-in."""
+        guid = self.guid
+        if guid and self.export.outer is not self.blueprint.export:
+            holders = (each for each in self.package.exports if is_graph(each))
+            if next((each for each in holders if each.properties.get("GraphGuid") == guid), None) is not self.export:
+                return self.stand_in_id
+        return str(guid) if guid else self.stand_in_id
+
+    def has_id(self, id: str) -> bool:
+        """The same as comparing with `id`, but quick to say no."""
+        return id in (str(self.guid), self.stand_in_id) and id == self.id
+
+    @property
     def schema(self) -> str | None:
         """The path of its schema class. None where the graph's class sets it, so that it is not saved."""
         schema = self.get("Schema")
         return schema.path if schema else None
+
+    @property
+    def is_k2(self) -> bool:
+        """Whether it is ordinary Blueprint script, unlike an animation or rig graph."""
+        return self.schema in _K2_SCHEMAS
 
     @property
     def type(self) -> str:
@@ -89,7 +108,7 @@ class Graph(View):
             return why
         if self.is_leftover:
             return "this graph was deleted from its Blueprint"
-        if self.schema not in _EDITABLE_SCHEMAS or self.root.schema not in _EDITABLE_SCHEMAS:
+        if not (self.is_k2 and self.root.is_k2):
             return "only K2 and widget graphs can be edited without the Editor"
         return None
 

@@ -1,8 +1,34 @@
-"""Questions about pins. A pin needs no view: the package's `Pin` is already the live object."""
+"""Pins: how SAL holds on to one, and what it calls them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from loomle_core.api import Pin, alias_for, fold, is_identifier
+from loomle_blueprint.model.graphs import Node
+from loomle_core.api import Guid, Pin, alias_for, fold, is_identifier
+
+
+@dataclass(frozen=True, slots=True)
+class NodePin:
+    """A pin by its id, which it keeps when its node is rebuilt."""
+
+    node: Node
+    guid: Guid
+
+    noun = "pin"
+
+    @property
+    def id(self) -> str:
+        return str(self.guid)
+
+    @property
+    def exists(self) -> bool:
+        return self.node.exists and self.node.export.pin(self.guid) is not None
+
+    @property
+    def pin(self) -> Pin:
+        pin = self.node.export.pin(self.guid)
+        assert pin, "the pin was removed"
+        return pin
 
 
 def is_exec(pin: Pin) -> bool:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from loomle_blueprint.model.view import named, stand_in_guid
-from loomle_core.api import NO_GUID, Guid, PinType, Properties
+from loomle_core.api import NO_GUID, Guid, PackageError, PinType, Properties
 
 if TYPE_CHECKING:
     from loomle_blueprint.model.blueprint import Blueprint
@@ -38,7 +38,11 @@ class Variable:
 
     @property
     def type(self) -> PinType:
-        return self.record.get("VarType") or PinType()
+        stored = self.record.get("VarType")
+        if not isinstance(stored, PinType):
+            message = f"The type of {self.name} is in a format from before Unreal 4.18. Resave the asset in the Editor."
+            raise PackageError("too_old", message)
+        return stored
 
     @property
     def friendly_name(self) -> str:

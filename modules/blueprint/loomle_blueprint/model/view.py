@@ -35,7 +35,11 @@ class View:
     @property
     def id(self) -> str:
         """What SAL calls the object."""
-        return str(self.guid or stand_in_guid(self.export.path.partition(".")[2]))
+        return str(guid) if (guid := self.guid) else self.stand_in_id
+
+    @property
+    def stand_in_id(self) -> str:
+        return str(stand_in_guid(self.export.path.partition(".")[2]))
 
     @property
     def exists(self) -> bool:
@@ -52,7 +56,7 @@ class View:
 
 
 def stand_in_guid(place: str) -> Guid:
-    """A stable id for an object that was saved without one. It is never written to a file."""
+    """A stable id for an object that was saved without one of its own. It is never written to a file."""
     return Guid(hashlib.blake2b(fold(place).encode(errors="replace"), digest_size=16).digest())
 
 

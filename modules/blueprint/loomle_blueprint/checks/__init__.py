@@ -1,0 +1,32 @@
+"""What holds in every Blueprint that the Editor saves. Necessary for a sound asset, though not sufficient."""
+
+from collections.abc import Iterator
+
+from loomle_blueprint.checks import components, declarations, graphs, pins
+from loomle_blueprint.model import blueprint_in
+from loomle_core.api import Finding, Package, PackageError, Workspace
+
+_OLDEST_CHECKED = (4, 18)  # older files lay out classes and pins differently, and no Patch can change them
+
+
+def check_blueprint(workspace: Workspace, package: Package) -> Iterator[Finding]:
+    if package.version.engine < _OLDEST_CHECKED:
+        return
+    try:
+        blueprint = blueprint_in(package)
+        if blueprint is None:
+            return
+        yield from declarations.check_class(blueprint)
+        yield from declarations.check_variables(blueprint)
+        yield from components.check_components(blueprint)
+        # Animation and rig graphs have rules of their own, and no Patch changes them.
+        scripts = [graph for graph in blueprint.graphs if graph.is_k2 and graph.root.is_k2 and not graph.is_leftover]
+        yield from graphs.check_lists(blueprint, scripts)
+        yield from declarations.check_events(scripts)
+        yield from declarations.check_variable_nodes(blueprint, scripts)
+        for graph in scripts:
+            yield from graphs.check_nodes(graph)
+            yield from pins.check_pins(graph)
+            yield from graphs.check_signature(graph)
+    except PackageError as error:
+        yield Finding("blueprint.unreadable", f"The Blueprint cannot be checked: {error.message}")
