@@ -1,5 +1,6 @@
 """`loomle mcp`."""
 
+import gc
 import signal
 import sys
 
@@ -13,6 +14,10 @@ def mcp(project: ProjectDir = "") -> None:
         # The SDK reads stdin on a thread that KeyboardInterrupt would wait for.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
+    # The SDK's many objects live as long as we do, so the collector need never look at them.
+    gc.disable()
     from loomle_core.server.stdio import serve
 
+    gc.freeze()
+    gc.enable()
     serve(project)
