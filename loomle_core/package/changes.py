@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from .codec import header
@@ -39,6 +40,7 @@ class Changes:
         self.encoder = Encoder(
             source.dialect, source.name_entries, source.soft_paths, number(self.exports, self.imports)
         )
+        self._candidates: dict[Object, list[Export]] = {}
         self._as_stored: dict[Export, Writer] = {}
         self.now: dict[Export, Writer] = {}
         """The exports whose bytes differ from the stored ones."""
@@ -91,12 +93,15 @@ class Changes:
 
     def candidates(self, target: Object) -> list[Export]:
         """The live exports that may refer to an object. Most are ruled out without decoding them."""
-        pattern, raw = pack_int(self.encoder.numbering[target]), self.source.raw
-        return [
-            export
-            for export in self.package.exports
-            if pattern in (self.now[export].out if export in self.now else raw(export))
-        ]
+        if target not in self._candidates:
+            pattern = pack_int(self.encoder.numbering[target])
+            self._candidates[target] = [export for export, data in self._bytes if pattern in data]
+        return self._candidates[target]
+
+    @cached_property
+    def _bytes(self) -> list[tuple[Export, bytes | bytearray]]:
+        now, raw = self.now, self.source.raw
+        return [(export, now[export].out if export in now else raw(export)) for export in self.package.exports]
 
     def user_of(self, target: Object) -> Export | None:
         return next((export for export in self.candidates(target) if target in self.usage(export).refs), None)

@@ -53,6 +53,10 @@ def corrupt(what: str) -> PackageError:
     return PackageError("corrupt", f"The package is damaged: {what}. Restore it from version control or a backup.")
 
 
+def too_large() -> PackageError:
+    return PackageError("too_large", "The package is larger than 2 GiB. Use the Unreal Editor for it.")
+
+
 def truncated() -> PackageError:
     return PackageError(
         "truncated", "The package is cut short. Finish copying it, or restore it from version control or a backup."

@@ -11,7 +11,7 @@ from . import copying, identity, refusals, writer
 from .codec.body import new_tail
 from .codec.header import RegistryRecord, Thumbnail
 from .codec.summary import Summary, read_summary
-from .errors import MAX_FILE_SIZE, MAX_OUTER_DEPTH, PackageError, Refusal
+from .errors import MAX_FILE_SIZE, MAX_OUTER_DEPTH, PackageError, Refusal, too_large
 from .metadata import Metadata
 from .objects import Body, Export, ExportEntry, Import, Object, Ref
 from .properties import Properties
@@ -49,7 +49,7 @@ class Package:
     def from_bytes(cls, data: bytes, name: str) -> Package:
         """Read the header's tables. `name` is the long package name, such as /Game/Props/BP_Door."""
         if len(data) > MAX_FILE_SIZE:
-            raise PackageError("too_large", "The package is larger than 2 GiB. Open it in the Editor.")
+            raise too_large()
         return cls(name, data, read_summary(data))
 
     @classmethod

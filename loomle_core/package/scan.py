@@ -9,14 +9,16 @@ from .codec.header import RegistryRecord
 from .codec.layout import STR, unpack_int
 from .codec.stream import MISREAD, Mismatch, Reader
 from .codec.summary import Summary, read_summary
-from .errors import MAX_FILE_SIZE, PackageError, corrupt, truncated
+from .errors import MAX_FILE_SIZE, PackageError, corrupt, too_large, truncated
 from .model import Package
+from .objects import Export
 from .source import Tables
 from .values import SoftPath
 from .versions import Version
 
 _FIRST_READ = 4096
-_WINDOW = 8192
+_WINDOW = 2048
+_ASSET = Export.PUBLIC | Export.STANDALONE
 _SEARCH_TAGS = ("FiBData", "FiB")
 
 
@@ -50,64 +52,79 @@ def _summary(file: BinaryIO) -> tuple[Summary, int]:
     return summary, size
 
 
-def _records(file: BinaryIO, start: int, end: int) -> list[RegistryRecord]:
-    """The layout of REGISTRY_RECORDS, read through a window that jumps over the search data."""
-    file.seek(start)
-    data = file.read(min(end - start, _WINDOW))
-    text, pos, size, skipped = data.decode("latin-1"), 4, len(data), 0
+class _Window:
+    """Reads the layout of REGISTRY_RECORDS through a small window, which jumps over the search data."""
 
-    def fill(needed: int) -> None:
-        nonlocal data, text, pos, size, start
-        start += pos
-        if start + needed > end:
+    __slots__ = ("data", "end", "file", "pos", "skipped", "start", "text")
+
+    def __init__(self, file: BinaryIO, start: int, end: int) -> None:
+        self.file, self.start, self.end, self.pos, self.skipped = file, start, end, 0, 0
+        self.fill(4)
+
+    def fill(self, needed: int) -> None:
+        self.start += self.pos
+        if self.start + needed > self.end:
             raise Mismatch("a string runs past the end")
-        file.seek(start)
-        data = file.read(min(end - start, needed + _WINDOW))
-        text, pos, size = data.decode("latin-1"), 0, len(data)
+        self.file.seek(self.start)
+        self.data = self.file.read(min(self.end - self.start, needed + _WINDOW))
+        self.text, self.pos = self.data.decode("latin-1"), 0
 
-    def strings(count: int, keyed: bool) -> list[str]:
-        """This many strings, and makes sure that the count after them is in the window."""
-        nonlocal pos, skipped
-        found: list[str] = []
+    def count(self) -> int:
+        if self.pos + 4 > len(self.data):
+            self.fill(4)
+        self.pos += 4
+        count: int = unpack_int(self.data, self.pos - 4)[0]
+        return count
+
+    def string(self, key: str = "") -> str:
+        length = self.count()
+        self.pos -= 4
+        size = length if length >= 0 else -2 * length
+        if key in _SEARCH_TAGS:
+            self.skipped += size
+            self.pos += 4 + size
+            return ""
+        if self.pos + 4 + size > len(self.data):
+            self.fill(4 + size)
+        r = Reader(self.data, self.pos, len(self.data))
+        self.pos += 4 + size
+        return str(STR.read(r))
+
+    def pairs(self, count: int) -> dict[str, str]:
+        pairs, data, text, pos = {}, self.data, self.text, self.pos
+        limit = len(data) - 4
         for _ in range(count):
-            if pos + 4 > size:
-                fill(4)
-            (length,) = unpack_int(data, pos)
-            stop = pos + 4 + length
-            if 0 < length < 256 and stop <= size:
-                found.append(text[pos + 4 : stop - 1])
-                pos = stop
-                continue
-            stored = 4 + (length if length >= 0 else -2 * length)
-            if keyed and len(found) % 2 and found[-1] in _SEARCH_TAGS:
-                skipped = stored - 4
-                found.append("")
-            else:
-                if pos + stored > size:
-                    fill(stored)
-                found.append(str(STR.read(Reader(data, pos, size))))
-            pos += stored
-        return found
+            # Nearly always two narrow strings inside the window.
+            if pos <= limit and pos < (middle := pos + 4 + unpack_int(data, pos)[0]) <= limit:
+                stop = middle + 4 + unpack_int(data, middle)[0]
+                if pos + 4 < middle and middle + 4 <= stop <= limit:
+                    pairs[text[pos + 4 : middle - 1]] = text[middle + 4 : stop - 1]
+                    pos = stop
+                    continue
+            self.pos = pos
+            key = self.string()
+            pairs[key] = self.string(key)
+            data, text, pos, limit = self.data, self.text, self.pos, len(self.data) - 4
+        self.pos = pos
+        return pairs
 
-    records = []
-    for _ in range(unpack_int(data)[0]):
-        skipped = 0
-        name, class_path = strings(2, False)
-        if pos + 4 > size:
-            fill(4)
-        pos += 4
-        pairs = iter(strings(2 * unpack_int(data, pos - 4)[0], True))
-        tags = dict(zip(pairs, pairs, strict=True))
-        for key in _SEARCH_TAGS:
-            skipped += len(tags.pop(key, ""))
-        records.append(RegistryRecord(name, class_path, tags, skipped))
-    return records
+    def records(self, class_tags: bool) -> list[RegistryRecord]:
+        records = []
+        for left in range(self.count(), 0, -1):
+            ((name, class_path),) = self.pairs(1).items()
+            self.skipped = 0
+            unwanted = left == 1 and not class_tags and class_path.endswith("GeneratedClass")
+            tags = {} if unwanted else self.pairs(self.count())
+            size = self.skipped + len(tags.pop("FiBData", "")) + len(tags.pop("FiB", ""))
+            records.append(RegistryRecord(name, class_path, tags, size))
+        return records
 
 
-def read_registry(file: BinaryIO) -> Registry:
+def read_registry(file: BinaryIO, *, class_tags: bool = True) -> Registry:
     """The asset records of a file that is open at its start, without their FiBData. Unbuffered files are fastest.
 
-    A package that has no record gets one, without tags, for each asset in its export table.
+    A package that has no record gets one, without tags, for each asset in its export table. Without `class_tags`,
+    the record of a Blueprint's generated class may come without its tags, which saves time.
     """
     summary, size = _summary(file)
     records = []
@@ -116,14 +133,16 @@ def read_registry(file: BinaryIO) -> Registry:
         if not 0 < start < summary.header_size:
             raise corrupt("its registry lies outside the header")
         try:
-            records = _records(file, start, summary.header_size)
+            records = _Window(file, start, summary.header_size).records(class_tags)
         except MISREAD as error:
             raise corrupt("its registry cannot be read") from error
     if not records:
+        if size > MAX_FILE_SIZE:
+            raise too_large()
         file.seek(0)
-        exports = Package.from_bytes(file.read(min(size, MAX_FILE_SIZE + 1)), "").children(None)
-        assets = [export for export in exports if export.entry.is_asset or export.flags & 3 == 3]
-        assets = assets or [export for export in exports if export.class_name != "MetaData"][:1]
+        exports = Package.from_bytes(file.read(), "").exports
+        top = [export for export in exports if not isinstance(export.outer, Export) and export.class_name != "MetaData"]
+        assets = [export for export in top if export.entry.is_asset or export.flags & _ASSET == _ASSET] or top[:1]
         records = [RegistryRecord(export.name, export.class_path) for export in assets]
     return Registry(summary.version, records)
 

@@ -13,7 +13,7 @@ from .changes import Changes, no_round_trip
 from .codec.stream import MISWRITTEN, Writer
 from .codec.summary import HASH_AT, NEEDS_GATHERING, Summary, pack_streams
 from .encoding import SoftPathTable, number
-from .errors import MAX_FILE_SIZE, PackageError
+from .errors import MAX_FILE_SIZE, PackageError, too_large
 from .objects import Body, Export, ExportEntry, Import, Ref
 from .properties import Properties
 from .source import TOMBSTONE, Source
@@ -65,7 +65,7 @@ def _sealed(file: Assembled) -> bytes:
     summary.saved_hash = bytes(20)
     data = file.to_bytes()
     if len(data) > MAX_FILE_SIZE:
-        raise PackageError("too_large", "The package would be larger than 2 GiB. Split its content.")
+        raise too_large()
     if summary.ue5 >= 1016:
         digest = blake3(data[: summary.trailer_at]).digest(20)
         return data[: HASH_AT.start] + digest + data[HASH_AT.stop :]

@@ -302,6 +302,23 @@ def test_opaque_bytes_keep_the_indices_they_may_hold():
     refused("opaque", lambda: built().copy_export(package.asset, None, "Copy"))
 
 
+def test_a_node_that_cannot_leave_the_table_stays_hidden_until_its_place_is_reused():
+    package = built()
+    node = package.add_export("Node", NODE, package.asset)
+    node.pins.append(Pin(node, "then"))
+    package.add_export("Last", THING, package.asset)
+    package.asset.tail = Opaque(binary.pack("<i", 3))
+    package = reread(package)
+    package.remove_export(package.find("Thing:Node"))
+    written = reread(package)
+    verify_written(package, written)
+    assert [export.name for export in written.exports] == ["Thing", "Last"]
+    assert (written.source.exports[1].pins, written.source.exports[2].name) == ([], "Last")
+    assert written.to_bytes() is written.source.data
+    written.add_export("New", NODE, written.asset)
+    assert [export.name for export in reread(written).source.exports] == ["Thing", "New", "Last"]
+
+
 @both_forms
 @pytest.mark.parametrize(
     ("kind", "value"),

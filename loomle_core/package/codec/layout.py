@@ -31,6 +31,7 @@ class Codec:
     load: str = "{0}"
     dump: str = "{0}"
     present: Callable[[Any], object] | None = None
+    blank: tuple[bytes, Callable[[], Any] | None] | None = None  # the commonest bytes, and what makes their value
 
 
 def _compile(lines: list[str], **scope: Any) -> Codec:
@@ -100,7 +101,7 @@ def _write_blob(w: Writer, data: bytes) -> None:
     w.out += pack_int(len(data)) + data
 
 
-STR = Codec(_read_str, _write_str)
+STR = Codec(_read_str, _write_str, blank=(bytes(4), str))
 BLOB = Codec(lambda r: r.take(I32.read(r)), _write_blob)
 
 
@@ -125,7 +126,7 @@ def array(element: Codec) -> Codec:
         for value in values:
             write_one(w, value)
 
-    return Codec(read, write)
+    return Codec(read, write, blank=(bytes(4), list))
 
 
 def sequence(*parts: Codec) -> Codec:
@@ -165,7 +166,7 @@ def optional(codec: Codec, marker: int = 1) -> Codec:
         if value is not None:
             codec.write(w, value)
 
-    return Codec(read, write)
+    return Codec(read, write, blank=(absent, None))
 
 
 def sized(codec: Codec) -> Codec:
@@ -268,6 +269,11 @@ def record(cls: type, *members: Member) -> Codec:
         for number, target, codec in run:
             scope.update({f"read{number}": codec.read, f"write{number}": codec.write, f"has{number}": codec.present})
             guard = f"if has{number}(o): " if codec.present else ""
-            reads.append(f" {guard}{target} = read{number}(r)")
+            if codec.blank:
+                stored_blank, scope[f"blank{number}"] = codec.blank
+                value = f"blank{number}()" if scope[f"blank{number}"] else "None"
+                reads.append(f" if r.data[r.pos : (end := r.pos + {len(stored_blank)})] == {stored_blank!r}:")
+                reads.append(f"  {target} = {value}; r.pos = end")
+            reads.append(f" {'else: ' if codec.blank else guard}{target} = read{number}(r)")
             writes.append(f" {guard}write{number}(w, {target})")
     return _compile([*reads, " return o", *writes], **scope)

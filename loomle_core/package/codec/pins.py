@@ -100,7 +100,7 @@ def _read_pin_refs(r: Reader) -> Any:
     return found and [ref for ref in found if ref is not None]
 
 
-PIN_REFS = Codec(_read_pin_refs, _NULLABLE_PIN_REFS.write)
+PIN_REFS = Codec(_read_pin_refs, _NULLABLE_PIN_REFS.write, blank=_NULLABLE_PIN_REFS.blank)
 
 
 @lru_cache(maxsize=256)
@@ -137,6 +137,8 @@ def node_tail(d: Dialect) -> Codec:
     def read(r: Reader) -> NodeTail:
         """The file does not give a node's base classes, so what follows the pins tells them apart."""
         tail = NodeTail(pins.read(r))
+        if any(type(pin.node) is not Export for pin in tail.pins):
+            raise Mismatch("a pin belongs to no node of this package")
         start = r.pos
         if r.end - start == 1:
             tail.purity = U8.read(r)

@@ -9,7 +9,7 @@ from typing import Any
 from ..properties import Properties, Tag
 from ..property_types import BINARY_STRUCTS, PropertyType, struct
 from ..values import BagProperty, InstancedStruct, InstancedStructContainer, Opaque, PropertyBag
-from ..versions import Dialect
+from ..versions import NEWEST_UE5, Dialect
 from . import property_values, tags
 from .layout import (
     BLOB,
@@ -52,18 +52,17 @@ _SINGLE_CONTAINER = {(): 0, (1,): 1}
 _FLAGGED_YET_TAGGED = frozenset(
     name.lower()
     for name in (
-        "AlphaBlend",
         "AnimNotifyEvent",
         "ConstraintInstance",
         "FontOutlineSettings",
         "GameplayEffectModifierMagnitude",
-        "InputAlphaBoolBlend",
         "PostProcessSettings",
         "StateTreeInstanceData",
         "StateTreeReference",
         "StateTreeStateLink",
     )
 )
+_FLAGGED_FROM_5_7 = ("alphablend", "inputalphaboolblend")
 
 
 def _binary(d: Dialect, members: dict[str, PropertyType]) -> Codec:
@@ -259,11 +258,13 @@ def _engine_name(kind: PropertyType) -> str:
     return "" if user_defined else kind.type_name.lower()
 
 
-def has_serializer(kind: PropertyType) -> bool:
+def has_serializer(kind: PropertyType, ue5: int = NEWEST_UE5) -> bool:
     """Whether a new tag of this type gets flag 0x08."""
     if kind.name != "StructProperty":
-        return any(map(has_serializer, kind.params))
+        return any(has_serializer(param, ue5) for param in kind.params)
     name = _engine_name(kind)
+    if name in _FLAGGED_FROM_5_7:
+        return ue5 >= 1018
     return name in BINARY_STRUCTS or name in _CUSTOM or name in _FLAGGED_YET_TAGGED
 
 

@@ -55,7 +55,7 @@ def _read_extension(r: Reader) -> bytes:
 
 def _retry(d: Dialect, r: Reader, tag: Tag, end: int) -> None:
     """A value that does not fit its binary layout may be a property list, and is otherwise kept as it is."""
-    if not tag.form.tagged and structs.has_serializer(tag.type):
+    if not tag.form.tagged and structs.has_serializer(tag.type, d.ue5):
         tag.value = attempt(r, property_values.value_codec(d, tag.type, True).read, end)
     if tag.value is NO_FIT:
         tag.value = Opaque(r.take(end - r.pos))
@@ -151,7 +151,7 @@ def _write_tag(d: Dialect, w: Writer, tag: Tag) -> None:
     if native is None:
         if not _is_complete(tag.type):
             raise Mismatch(f"from 5.4 on the type {tag.type} must name its struct or enum by full path")
-        native = not form.tagged and structs.has_serializer(tag.type)
+        native = not form.tagged and structs.has_serializer(tag.type, d.ue5)
     _write_type(d, w, tag.type)
     extended = any(form.extension)
     flags = (tag.index and _HAS_INDEX) | (tag.guid is not None and _HAS_GUID) | extended * _HAS_EXTENSION

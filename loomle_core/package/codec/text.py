@@ -93,9 +93,6 @@ def text(d: Dialect) -> Codec:
     layouts = Layouts()
 
     def read(r: Reader) -> Any:
-        if r.data.startswith(_EMPTY, r.pos) and "literal_text" in d.gates:  # two on nearly every pin
-            r.pos += len(_EMPTY)
-            return Text()
         return layouts[r.data[r.pos + 4]].read(r)
 
     def write(w: Writer, value: Text) -> None:
@@ -104,7 +101,7 @@ def text(d: Dialect) -> Codec:
             w.texts.add((value.namespace, value.key, value.source))
         layouts[value.history].write(w, value)
 
-    return Codec(read, write)
+    return Codec(read, write, blank=(_EMPTY, Text) if "literal_text" in d else None)
 
 
 def _load_utf8(data: bytes) -> str:
