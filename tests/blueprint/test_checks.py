@@ -1,0 +1,142 @@
+"""Each structural rule holds in the corpus, and is noticed when broken."""
+
+from dataclasses import replace
+
+import pytest
+
+from loomle_blueprint.checks import check_blueprint
+from loomle_blueprint.model import is_exec, linked_pins, named
+from loomle_core.api import NAME, Guid, Package, PackageError, PinRef, PinType, UserPin
+from tests.blueprint.assets import load
+from tests.shared import CORPUS, needs_shared
+
+pytestmark = needs_shared
+
+ENEMY = "projects/ThermoForgeDemo/Content/Variant_Combat/Blueprints/AI/BP_CombatEnemy.uasset"
+CHARACTER = "projects/ThermoForgeDemo/Content/Variant_Combat/Blueprints/BP_CombatCharacter.uasset"
+DOOR = "projects/ThermoForgeDemo/Content/LevelPrototyping/Interactable/Door/BP_DoorFrame.uasset"
+QUESTS = "projects/OpenRPGQuests/Content/OpenRPG_Quests/Blueprints/Components/BPC_PlayerQuestManager.uasset"
+MACROS = "projects/UltimateCommonUIMenu/Content/CommonUI/Foundation/Blueprint/Library/BML_UI.uasset"
+
+
+def nodes(bp, *classes):
+    return [node for graph in bp.graphs for node in graph.nodes if not classes or node.class_name in classes]
+
+
+def pins(bp, keep):
+    return [pin for node in nodes(bp) for pin in node.pins if keep(pin)]
+
+
+def exec_outputs(bp):
+    return pins(bp, lambda pin: is_exec(pin) and pin.is_output and pin.links)
+
+
+def link(a, b):
+    a.links.append(b.ref)
+    b.links.append(a.ref)
+
+
+def copy_property(name, source, destination):
+    destination.properties[name] = source.get(name)
+
+
+def own_variable_node(bp):
+    gets = nodes(bp, "K2Node_VariableGet")
+    return next(node for node in gets if named(bp.variables, node.reference("VariableReference").name))
+
+
+def local_variable_node(bp):
+    uses = (node.reference("VariableReference") for node in nodes(bp, "K2Node_VariableGet"))
+    return next(each for each in uses if each.scope and each.guid)
+
+
+def two_results(bp):
+    return next(found for graph in bp.graphs if len(found := graph.nodes_of("K2Node_FunctionResult")) > 1)
+
+
+def move_event_into_function(bp):
+    bp.listed_graphs("FunctionGraphs")[0].get("Nodes").append(nodes(bp, "K2Node_Event")[0].export)
+
+
+def data_input(bp):
+    return pins(bp, lambda pin: not is_exec(pin) and not pin.is_output and not pin.links)[-1]
+
+
+def link_exec_to_data(bp):
+    source = exec_outputs(bp)[0]
+    linked_pins(source)[0].type = PinType("int")
+
+
+def drop(graph, class_name):
+    graph.get("Nodes").remove(graph.nodes_of(class_name)[0].export)
+
+
+BREAKS = {
+    "class_name": (ENEMY, lambda bp: setattr(bp.generated_class, "name", "Other_C")),
+    "class_parent": (ENEMY, lambda bp: setattr(bp.generated_class, "super", None)),
+    "class_generated_by": (ENEMY, lambda bp: setattr(bp.generated_class.tail, "generated_by", None)),
+    "class_default_object": (ENEMY, lambda bp: setattr(bp.generated_class.tail, "default_object", bp.export)),
+    "class_timelines": (DOOR, lambda bp: bp.get("Timelines").clear()),
+    "variable_name": (ENEMY, lambda bp: bp.variables[1].record.set("VarName", NAME, bp.variables[0].name.upper())),
+    "variable_guid": (ENEMY, lambda bp: bp.variables[1].record.__setitem__("VarGuid", bp.variables[0].guid)),
+    "variable_node": (ENEMY, lambda bp: own_variable_node(bp).get("VariableReference").set("MemberName", NAME, "X")),
+    "variable_node_type": (ENEMY, lambda bp: setattr(own_variable_node(bp).pins[0], "type", PinType("text"))),
+    "local_variable": (QUESTS, lambda bp: local_variable_node(bp).record.set("MemberName", NAME, "Gone")),
+    "dispatcher_pair": (ENEMY, lambda bp: bp.get("DelegateSignatureGraphs").pop()),
+    "event_name": (CHARACTER, lambda bp: copy_property("CustomFunctionName", *nodes(bp, "K2Node_CustomEvent")[:2])),
+    "graph_listing": (ENEMY, lambda bp: bp.get("FunctionGraphs").append(bp.get("UbergraphPages")[0])),
+    "graph_guid": (ENEMY, lambda bp: copy_property("GraphGuid", *bp.graphs[:2])),
+    "node_listing": (ENEMY, lambda bp: bp.graphs[0].get("Nodes").append(None)),
+    "node_guid": (ENEMY, lambda bp: copy_property("NodeGuid", *nodes(bp)[:2])),
+    "macro_tunnels": (MACROS, lambda bp: drop(bp.graphs[0], "K2Node_Tunnel")),
+    "function_entry": (ENEMY, lambda bp: drop(bp.listed_graphs("FunctionGraphs")[0], "K2Node_FunctionEntry")),
+    "function_event": (ENEMY, move_event_into_function),
+    "function_results": (QUESTS, lambda bp: two_results(bp)[0].export.user_pins.append(UserPin("X", PinType("int")))),
+    "parameter_pin": (ENEMY, lambda bp: bp.graphs[1].entry.export.user_pins.append(UserPin("X", PinType("int")))),
+    "pin_id": (ENEMY, lambda bp: (pin := data_input(bp)).node.pins.append(replace(pin, name="Other"))),
+    "pin_name": (ENEMY, lambda bp: (pin := data_input(bp)).node.pins.append(replace(pin, id=Guid.new()))),
+    "pin_owner": (ENEMY, lambda bp: setattr(data_input(bp), "node", bp.export)),
+    "link_dangling": (ENEMY, lambda bp: data_input(bp).links.append(PinRef(nodes(bp)[0].export, Guid.new()))),
+    "link_one_sided": (ENEMY, lambda bp: exec_outputs(bp)[0].links.clear()),
+    "link_repeated": (ENEMY, lambda bp: link(pin := exec_outputs(bp)[0], linked_pins(pin)[0])),
+    "link_count": (ENEMY, lambda bp: link(exec_outputs(bp)[0], linked_pins(exec_outputs(bp)[3])[0])),
+    "link_direction": (ENEMY, lambda bp: setattr(exec_outputs(bp)[0], "direction", 0)),
+    "link_kind": (ENEMY, link_exec_to_data),
+    "link_wildcard": (ENEMY, lambda bp: setattr(exec_outputs(bp)[0], "type", PinType("wildcard"))),
+    "split_pins": (CHARACTER, lambda bp: pins(bp, lambda pin: pin.sub_pins)[0].sub_pins.pop()),
+    "split_parent": (CHARACTER, lambda bp: setattr(pins(bp, lambda pin: pin.sub_pins)[0], "flags", 0)),
+    "component_tree": (CHARACTER, lambda bp: bp.construction_script.properties["AllNodes"].pop()),
+    "default_root": (CHARACTER, lambda bp: bp.construction_script.properties.remove("DefaultSceneRootNode")),
+    "component_guid": (CHARACTER, lambda bp: copy_property("VariableGuid", *bp.components[:2])),
+    "component_name": (CHARACTER, lambda bp: bp.variables[0].record.set("VarName", NAME, "camera")),
+    "component_template": (CHARACTER, lambda bp: copy_property("ComponentClass", *bp.components[:2])),
+    "component_parent": (
+        CHARACTER,
+        lambda bp: bp.components[2].properties.set("ParentComponentOrVariableName", NAME, "A"),
+    ),
+}
+
+
+@pytest.mark.parametrize("rule", BREAKS)
+def test_a_broken_rule_is_found(rule):
+    path, damage = BREAKS[rule]
+    bp = load(path)
+    damage(bp)
+    assert f"blueprint.{rule}" in {finding.code for finding in check_blueprint(None, bp.package)}
+
+
+def test_the_corpus_breaks_no_rule():
+    findings, read = [], 0
+    for file in (*CORPUS.rglob("*.uasset"), *CORPUS.rglob("*.umap")):
+        try:
+            package = Package.from_bytes(file.read_bytes(), f"/Game/{file.stem}")
+        except PackageError:
+            continue
+        read += 1
+        findings += check_blueprint(None, package)
+    assert read > 2000
+    assert findings == []
+
+
+def test_the_rules_guard_every_patch(corpus_session):
+    assert check_blueprint in [check.run for check in corpus_session().executor.registry.checks if check.structural]

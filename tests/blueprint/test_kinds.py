@@ -1,0 +1,59 @@
+from types import SimpleNamespace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from loomle_blueprint.kinds import NODE_KINDS, NodeKind, NodeKinds
+from loomle_blueprint.model import find_pin, pin_names
+from loomle_core.api import Pin, hookimpl, is_identifier
+from loomle_core.execution.registry import Registry
+from tests.blueprint.assets import graph, load
+from tests.blueprint.search_index import saved_titles
+from tests.shared import CORPUS, census, needs_shared
+from tests.support import Session
+
+
+@needs_shared
+def test_titles_match_those_the_editor_saved(corpus_session):
+    equal = compared = 0
+    with corpus_session().workspace() as workspace:
+        kinds = NodeKinds(workspace)
+        for row in census():
+            blueprint = load(row["path"]) if row["graphs"] and row["ue5"] else None
+            try:
+                titles = saved_titles(blueprint.package) if blueprint else {}
+            except NotImplementedError:
+                continue
+            nodes = (node for each in blueprint.graphs if each.is_k2 for node in each.nodes) if titles else ()
+            for node in nodes:
+                if node.guid.hex in titles:
+                    compared += 1
+                    equal += kinds.of(node).title() == titles[node.guid.hex]
+    print(f"{equal} of {compared} titles")
+    assert compared > 15_000
+    assert equal / compared > 0.92
+
+
+@needs_shared
+def test_a_plugin_replaces_a_kind():
+    class Elbow(NodeKind):
+        classes = ("K2Node_Knot",)
+        label = "Elbow"
+
+    @hookimpl
+    def loomle_extensions(point):
+        return [Elbow] if point == NODE_KINDS.name else None
+
+    plugin = type("Plugin", (SimpleNamespace,), {"__hash__": object.__hash__})(loomle_extensions=loomle_extensions)
+    session = Session(CORPUS / "projects/ThermoForgeDemo", Registry({"elbows": plugin}))
+    assert list(session.query(graph("Aim"), 'nodes "elbow"').tagged("node")) == ["Elbow", "Elbow_2"]
+
+
+@given(
+    st.lists(st.sampled_from(["A", "a", "A_2", "A 2", "Class", " ", "[0]", "门", ""]) | st.text(max_size=3), max_size=8)
+)
+def test_every_pin_is_found_by_its_printed_name(names):
+    pins = [Pin(None, name) for name in names]
+    for pin, name in zip(pins, pin_names(pins), strict=True):
+        assert is_identifier(name)
+        assert find_pin(pins, name) is pin

@@ -1,0 +1,120 @@
+import pytest
+
+from loomle_blueprint.model import blueprint_in
+from tests.blueprint.assets import CHARACTER, blueprint, load
+from tests.shared import needs_shared
+
+pytestmark = needs_shared
+
+ENEMY = "/Game/Variant_Combat/Blueprints/AI/BP_CombatEnemy"
+LIBRARY = "/Game/CommonUI/Foundation/Blueprint/Library/BFL_UI"
+
+
+@pytest.mark.covers("blueprint.query.target", "blueprint.query.status", "blueprint.query.schema")
+def test_target_gives_settings_and_interfaces(corpus_session):
+    answer = corpus_session().query(blueprint(), "with schema")
+    assert f'asset: "{CHARACTER}.BP_CombatCharacter", id: "{answer.values["t.id"]}"' in answer.target
+    assert answer.values["t.ParentClass"] == "/Script/Engine.Character"
+    assert answer.values["t.Status"] == "BS_Unknown"
+    assert answer.values["t.BlueprintDescription"].startswith("Player-controlled Pawn")
+    assert answer.values["t.ImplementedInterfaces"][0]["Interface"].endswith("BPI_Attacker_C")
+    assert "  BlueprintDescription: FString; read, write, reset" in answer.comments[-1]
+
+
+@pytest.mark.covers("blueprint.query.variables", "blueprint.query.variable")
+def test_variables_are_searched_filtered_and_read_by_name_or_id(corpus_session):
+    session = corpus_session()
+    found = session.query(blueprint(), 'variables "max hp"').tagged("variable")
+    assert found["Max_HP"]["type"] == '(PinCategory="real",PinSubCategory="double")'
+    assert {"DataKey": "ClampMax", "DataValue": "100"} in found["Max_HP"]["MetaDataArray"]
+    for lines in (['variable "max hp"'], [f"@{found['Max_HP']['id'][:8]}"], ["variables", 'where name = "Max HP"']):
+        assert session.query(blueprint(), *lines).tagged("variable") == {"Max_HP": found["Max_HP"]}
+    missing = session.query(blueprint(), "variable MaxHP", refused="resolution.object_not_found")
+    assert missing.diagnostics[0].suggestion == "Did you mean `Max HP`?"
+
+
+@pytest.mark.covers("blueprint.query.dispatchers", "blueprint.query.dispatcher", "common.handoff")
+def test_a_dispatcher_leads_to_its_signature(corpus_session):
+    session = corpus_session()
+    listed = session.query(blueprint(ENEMY), "dispatchers", "order by name desc").tagged("dispatcher")
+    assert list(listed) == ["On_Enemy_Died", "On_Attack_Completed"]
+    answer = session.query(blueprint(ENEMY), 'dispatcher "On Enemy Died"')
+    assert session.query(answer.handoff("edit_graph")).values["g"]["name"] == "On Enemy Died"
+
+
+@pytest.mark.covers("blueprint.query.components", "blueprint.query.component")
+def test_a_component_comes_under_its_ancestors_with_its_values(corpus_session):
+    session = corpus_session()
+    found = session.query(blueprint(), "component Camera").tagged("component")
+    assert list(found) == ["Camera_Boom", "Camera_Boom.Camera"]
+    assert found["Camera_Boom"]["bIsParentComponentNative"] is True
+    assert found["Camera_Boom.Camera"]["OrthoWidth"] == 512
+    listed = session.query(blueprint(), "components", "order by name").tagged("component")
+    assert list(listed) == ["Camera_Boom", "Camera_Boom.Camera", "Life_Bar"]
+    assert "OrthoWidth" not in listed["Camera_Boom.Camera"]
+
+
+@pytest.mark.covers("blueprint.query.graph", "blueprint.query.node")
+def test_a_graph_and_a_node_in_it_hand_off_to_the_same_target(corpus_session):
+    session = corpus_session()
+    graph, node = session.query(blueprint(), "graph aim"), session.query(blueprint(), "@d1488a8f")
+    assert graph.values["Aim"]["type"] == "GT_Function"
+    assert [pin.get("PinName") for pin in node.tagged("pin").values()] == [None, "Axis X", "Axis Y"]
+    assert node.handoff("edit_graph") == graph.handoff("edit_graph")
+
+
+@pytest.mark.covers("blueprint.query.local_variable", "graph.query.declaration")
+def test_a_local_variable_is_named_under_its_function(corpus_session):
+    session = corpus_session("UltimateCommonUIMenu")
+    function = session.query(blueprint(LIBRARY), "graph ApplyGraphicsSettings")
+    owner = function.values["ApplyGraphicsSettings"]["id"]
+    answer = session.query(blueprint(LIBRARY), f"@{owner}/AllGraphicsSettings")
+    both = answer.values["AllGraphicsSettings"]["id"]
+    assert both == f"{owner}/624d3e8d-4d40-ab20-6e7c-f79f5ef9e18b"
+    for ref in (both, "624d3e8d"):
+        assert list(session.query(function.handoff("edit_graph"), f"@{ref}").tagged("variable")) == [
+            "AllGraphicsSettings"
+        ]
+
+
+def test_a_map_gives_its_level_blueprint(corpus_session):
+    answer = corpus_session("GASDocumentation").query(blueprint("/Game/GASDocumentation/Maps/Map_Startup"), "summary")
+    assert answer.values["t.type"] == "BPTYPE_LevelScript"
+    assert 'asset: "/Game/GASDocumentation/Maps/Map_Startup.Map_Startup"' in answer.target
+
+
+def test_a_redirector_says_where_the_asset_went(corpus_session):
+    session = corpus_session("DungeonGeneratorDemo")
+    answer = session.query(
+        blueprint("/Game/DungeonCrawler/BP_DungeonCrawlerMode"), refused="resolution.target_not_found"
+    )
+    assert "redirector: the asset moved to /Game/" in answer.diagnostics[0].message
+
+
+def test_a_wrong_id_is_refused(corpus_session):
+    target = f'target {{domain: blueprint, asset: "{CHARACTER}", id: "{"1" * 32}"}}'
+    corpus_session().query(target, refused="resolution.target_not_found")
+
+
+def test_only_k2_graphs_of_known_classes_are_editable():
+    content = "projects/ThermoForgeDemo/Content/Characters/Mannequins"
+    animation, rig = (
+        load(f"{content}/Anims/Unarmed/ABP_Unarmed.uasset"),
+        load(f"{content}/Rigs/CR_Mannequin_FootIK.uasset"),
+    )
+    assert animation.why_read_only is None
+    assert [graph.name for graph in animation.graphs if not graph.why_read_only] == ["EventGraph"]
+    assert {graph.type for graph in animation.graphs} == {"GT_Ubergraph", "GT_Animation", "GT_StateMachine"}
+    assert "ControlRigBlueprint" in rig.why_read_only
+    assert all(graph.why_read_only for graph in rig.graphs)
+
+
+def test_views_follow_edits_of_the_exports():
+    model = load("projects/ThermoForgeDemo/Content/Variant_Combat/Blueprints/BP_CombatCharacter.uasset")
+    variable, graph = model.variables[0], model.graphs[0]
+    node, count = graph.nodes[0], len(graph.nodes)
+    assert {model, variable, graph} == {blueprint_in(model.package), model.variables[0], node.graph}
+    variable.record["VarName"] = "Renamed"
+    graph.get("Nodes").remove(node.export)
+    model.package.remove_export(node.export)
+    assert (model.variables[0].name, len(graph.nodes), node.exists) == ("Renamed", count - 1, False)
