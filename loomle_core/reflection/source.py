@@ -1,0 +1,65 @@
+"""What a source of native reflection provides, and what it is told about the project.
+
+Each of the subpackages `headers`, `learned` and `catalog` has `open_source(site: Site) -> Source`. It is called once
+per project and process, and must be cheap. `headers` also has `find_engine(association, project_root) -> Path | None`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from ..package import Release
+from .model import Definition, Heading
+
+
+class Site(Protocol):
+    """The project, as its saved files are now."""
+
+    @property
+    def root(self) -> Path: ...
+
+    @property
+    def cache_dir(self) -> Path:
+        """This project's folder in the user's cache."""
+
+    @property
+    def release(self) -> Release:
+        """The project's engine version."""
+
+    @property
+    def engine_root(self) -> Path | None:
+        """The installed engine: the folder that holds `Engine`."""
+
+    @property
+    def long_running(self) -> bool:
+        """Whether this is a server, which may work in the background, rather than one command."""
+
+    def plugin_roots(self) -> Sequence[Path]:
+        """The folders of the project's own plugins."""
+
+    def package_files(self) -> Mapping[str, tuple[Path, Hashable]]:
+        """The project's packages by name, each with its file and a stamp that changes when the file does.
+
+        While nothing changes this is the same object, so `is` tells that there is nothing to do.
+        """
+
+
+class Source(Protocol):
+    """Calls come one at a time. Paths are matched without regard to case."""
+
+    def refresh(self) -> Hashable:
+        """Catch up with the disk, and return a token that differs whenever any fact does.
+
+        Called once per request that uses reflection, before anything else: with nothing to do, take about 1 ms.
+        """
+
+    def get(self, path: str) -> Definition | None:
+        """What this source alone knows about a full path."""
+
+    def headings(self) -> Iterable[Heading]:
+        """Everything that `get` answers for. Called once per token."""
+
+    def gaps(self) -> Sequence[str]:
+        """One sentence for each thing left out: a header that did not parse, a scan still under way."""
