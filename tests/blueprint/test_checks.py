@@ -6,7 +6,7 @@ import pytest
 
 from loomle_blueprint.checks import check_blueprint
 from loomle_blueprint.model import is_exec, linked_pins, named
-from loomle_core.api import NAME, Guid, Package, PackageError, PinRef, PinType, UserPin
+from loomle_core.api import NAME, Guid, Opaque, Package, PackageError, PinRef, PinType, UserPin
 from tests.blueprint.assets import load
 from tests.shared import CORPUS, needs_shared
 
@@ -82,6 +82,7 @@ BREAKS = {
     "variable_node": (ENEMY, lambda bp: own_variable_node(bp).get("VariableReference").set("MemberName", NAME, "X")),
     "variable_node_type": (ENEMY, lambda bp: setattr(own_variable_node(bp).pins[0], "type", PinType("text"))),
     "local_variable": (QUESTS, lambda bp: local_variable_node(bp).record.set("MemberName", NAME, "Gone")),
+    "unreadable": (ENEMY, lambda bp: bp.variables[0].record.__setitem__("VarType", Opaque(b""))),
     "dispatcher_pair": (ENEMY, lambda bp: bp.get("DelegateSignatureGraphs").pop()),
     "event_name": (CHARACTER, lambda bp: copy_property("CustomFunctionName", *nodes(bp, "K2Node_CustomEvent")[:2])),
     "graph_listing": (ENEMY, lambda bp: bp.get("FunctionGraphs").append(bp.get("UbergraphPages")[0])),

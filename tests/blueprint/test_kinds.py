@@ -22,16 +22,15 @@ def test_titles_match_those_the_editor_saved(corpus_session):
             blueprint = load(row["path"]) if row["graphs"] and row["ue5"] else None
             try:
                 titles = saved_titles(blueprint.package) if blueprint else {}
-            except NotImplementedError:
+            except NotImplementedError:  # the index holds a kind of text, such as a time, that our decoder lacks
                 continue
             nodes = (node for each in blueprint.graphs if each.is_k2 for node in each.nodes) if titles else ()
             for node in nodes:
                 if node.guid.hex in titles:
                     compared += 1
                     equal += kinds.of(node).title() == titles[node.guid.hex]
-    print(f"{equal} of {compared} titles")
     assert compared > 15_000
-    assert equal / compared > 0.92
+    assert equal / compared > 0.92, f"{equal} of {compared}"
 
 
 @needs_shared
@@ -57,3 +56,11 @@ def test_every_pin_is_found_by_its_printed_name(names):
     for pin, name in zip(pins, pin_names(pins), strict=True):
         assert is_identifier(name)
         assert find_pin(pins, name) is pin
+
+
+@needs_shared
+def test_rig_and_behavior_tree_nodes_are_told_apart(corpus_session):
+    rig = corpus_session().query(graph("Rig", "/Game/Characters/Mannequins/Rigs/CR_Mannequin_FootIK"), "nodes")
+    tree = corpus_session("DungeonGeneratorDemo").query(graph("Behavior Tree", "/Game/Actor/Enemy/BT_Enemy"), "nodes")
+    assert len(set(rig.comments)) == 41
+    assert "BTComposite_Selector" in tree.comments

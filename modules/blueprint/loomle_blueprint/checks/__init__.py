@@ -3,30 +3,32 @@
 from collections.abc import Iterator
 
 from loomle_blueprint.checks import components, declarations, graphs, pins
-from loomle_blueprint.model import blueprint_in
+from loomle_blueprint.model import Blueprint, blueprint_in
 from loomle_core.api import Finding, Package, PackageError, Workspace
 
 _OLDEST_CHECKED = (4, 18)  # older files lay out classes and pins differently, and no Patch can change them
 
 
 def check_blueprint(workspace: Workspace, package: Package) -> Iterator[Finding]:
-    if package.version.engine < _OLDEST_CHECKED:
-        return
+    blueprint = None
     try:
-        blueprint = blueprint_in(package)
-        if blueprint is None:
-            return
-        yield from declarations.check_class(blueprint)
-        yield from declarations.check_variables(blueprint)
-        yield from components.check_components(blueprint)
-        # Animation and rig graphs have rules of their own, and no Patch changes them.
-        scripts = [graph for graph in blueprint.graphs if graph.is_k2 and graph.root.is_k2 and not graph.is_leftover]
-        yield from graphs.check_lists(blueprint, scripts)
-        yield from declarations.check_events(scripts)
-        yield from declarations.check_variable_nodes(blueprint, scripts)
-        for graph in scripts:
-            yield from graphs.check_nodes(graph)
-            yield from pins.check_pins(graph)
-            yield from graphs.check_signature(graph)
+        if package.version.engine >= _OLDEST_CHECKED and (blueprint := blueprint_in(package)):
+            yield from _findings(blueprint)
     except PackageError as error:
-        yield Finding("blueprint.unreadable", f"The Blueprint cannot be checked: {error.message}")
+        if blueprint:  # any other unreadable asset is for the package's own checks to report
+            yield Finding("blueprint.unreadable", f"The Blueprint cannot be checked: {error.message}")
+
+
+def _findings(blueprint: Blueprint) -> Iterator[Finding]:
+    # Animation and rig graphs have rules of their own, and no Patch changes them.
+    scripts = [graph for graph in blueprint.graphs if graph.is_k2 and graph.root.is_k2 and not graph.is_leftover]
+    yield from declarations.check_class(blueprint)
+    yield from declarations.check_variables(blueprint)
+    yield from declarations.check_events(scripts)
+    yield from declarations.check_variable_nodes(blueprint, scripts)
+    yield from components.check_components(blueprint)
+    yield from graphs.check_lists(blueprint, scripts)
+    for graph in scripts:
+        yield from graphs.check_nodes(graph)
+        yield from graphs.check_signature(graph)
+        yield from pins.check_pins(graph)

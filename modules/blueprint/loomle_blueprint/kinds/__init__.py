@@ -3,7 +3,7 @@
 A plugin adds or replaces kinds by returning its subclasses from `loomle_extensions` for `NODE_KINDS.name`.
 """
 
-from loomle_blueprint.kinds import animation, calls, data, events, flow, objects
+from loomle_blueprint.kinds import calls, data, events, flow, objects, read_only
 from loomle_blueprint.kinds.base import NodeKind
 from loomle_blueprint.model import Node
 from loomle_core.api import ExtensionPoint, Workspace
@@ -14,7 +14,7 @@ NODE_KINDS: ExtensionPoint[type[NodeKind]] = ExtensionPoint("blueprint.node_kind
 
 _BUILT_IN = {
     name: kind
-    for module in (animation, calls, data, events, flow, objects)
+    for module in (calls, data, events, flow, objects, read_only)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, NodeKind)
     for name in kind.classes

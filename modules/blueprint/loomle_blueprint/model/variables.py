@@ -40,7 +40,7 @@ class Variable:
     def type(self) -> PinType:
         stored = self.record.get("VarType")
         if not isinstance(stored, PinType):
-            message = f"The type of {self.name} is in a format from before Unreal 4.18. Resave the asset in the Editor."
+            message = f"The type of {self.name} is in a format that is too old to read. Resave the asset in the Editor."
             raise PackageError("too_old", message)
         return stored
 

@@ -1,0 +1,35 @@
+"""Nodes of graphs that can only be read: animation, rigs and Behavior Trees."""
+
+from loomle_blueprint.kinds.base import NodeKind
+from loomle_blueprint.kinds.names import class_title
+from loomle_core.api import Export
+
+
+class NamedAfterItsGraph(NodeKind):
+    classes = ("AnimGraphNode_StateMachine", "AnimStateNode", "AnimStateConduitNode")
+
+    def title(self) -> str:
+        graph = self.destination()
+        return graph.name if graph else super().title()
+
+
+class OutputPose(NodeKind):
+    classes = ("AnimGraphNode_Root",)
+    label = "Output Pose"
+
+
+class RigNode(NodeKind):
+    classes = ("ControlRigGraphNode",)
+
+    def title(self) -> str:
+        return self.node.name
+
+
+class BehaviorTreeNode(NodeKind):
+    classes = ("BehaviorTreeGraphNode_Composite", "BehaviorTreeGraphNode_Task")
+
+    def title(self) -> str:
+        instance = self.node.get("NodeInstance")
+        if not isinstance(instance, Export):
+            return super().title()
+        return instance.properties.get("NodeName") or class_title(instance.class_name)
