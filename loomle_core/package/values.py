@@ -146,8 +146,7 @@ class Text:
             return self.key if self.history == 11 else self.source or ""
         shown = str(self.format)
         for name, argument in enumerate(self.arguments) if self.history == 2 else self.arguments or ():
-            if len(shown) < 1 << 16:  # nested formats multiply
-                shown = shown.replace(f"{{{name}}}", str(argument.value), 16)
+            shown = shown.replace(f"{{{name}}}", str(argument.value), 16)[: 1 << 16]  # nested formats multiply
         return shown
 
 

@@ -37,6 +37,10 @@ def reread(package):
     return Package.from_bytes(package.to_bytes(), package.name)
 
 
+def in_blueprint_family(package):
+    return package.asset is not None and package.asset.class_name in BLUEPRINT_FAMILY
+
+
 def is_opaque(export):
     return any(isinstance(leaf, Opaque) for leaf in leaves(contents(export)))
 

@@ -30,9 +30,9 @@ from loomle_core.package.assembly import Contents, assemble
 from loomle_core.package.codec.header import package_source
 from loomle_core.package.encoding import Encoder, number
 from tests.package.samples import (
-    BLUEPRINT_FAMILY,
     STRIDE,
     corpus_files,
+    in_blueprint_family,
     is_opaque,
     load,
     objects,
@@ -59,17 +59,17 @@ def test_packages_are_rewritten_byte_for_byte_from_the_decoded_model():
     for package in sample():
         if package.version.engine >= (4, 25):
             assert reencode(package) == package.source.data, package.name
-            if package.asset.class_name in BLUEPRINT_FAMILY:
+            if in_blueprint_family(package):
                 exports += len(package.exports)
                 opaque += sum(map(is_opaque, package.exports))
             assert package.to_bytes() is package.source.data
-    assert opaque <= exports / 1000
+    assert opaque <= exports / 1000 and exports
 
 
 def test_every_dependency_that_the_editor_lists_is_a_ref_that_we_decoded():
     checked = 0
     for package in sample(2, 1):
-        if package.version.engine >= (4, 25) and package.asset.class_name in BLUEPRINT_FAMILY:
+        if package.version.engine >= (4, 25) and in_blueprint_family(package):
             for export, needs in zip(package.exports, package.source.depends, strict=True):
                 ours = {need for need in needs if need in package.exports} - {export.cls}
                 assert is_opaque(export) or ours <= set(refs_in(export)), export.path
@@ -246,7 +246,7 @@ def test_quick_reads_agree_with_the_whole_package():
         package = load(path)
         version, records = read_registry(io.BytesIO(package.source.data))
         assert version == package.version
-        assert records, path
+        assert records or package.asset is None, path
         for quick, whole in zip(records, package.registry, strict=False):
             searched = whole.tags.pop("FiBData", "") + whole.tags.pop("FiB", "")
             assert quick == whole

@@ -258,6 +258,7 @@ def _engine_name(kind: PropertyType) -> str:
     return "" if user_defined else kind.type_name.lower()
 
 
+@lru_cache(maxsize=4096)
 def has_serializer(kind: PropertyType, ue5: int = NEWEST_UE5) -> bool:
     """Whether a new tag of this type gets flag 0x08."""
     if kind.name != "StructProperty":

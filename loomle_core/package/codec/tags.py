@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import property_types as types
 from ..errors import PackageError, corrupt
-from ..properties import Properties, StoredForm, Tag
+from ..properties import UNSTORED, Properties, StoredForm, Tag
 from ..property_types import PropertyType
 from ..values import NO_GUID, Guid, Opaque
 from ..versions import Dialect
@@ -119,12 +119,13 @@ def _read_tag(d: Dialect, r: Reader, name: str) -> Tag:
         pending += _TYPE_NODE.unpack_from(data, pos)[1] - 1
         pos += 12
     size, flags = _SIZE_AND_FLAGS.unpack_from(data, pos)
-    form = _FLAGGED if flags & _NATIVE else _UNFLAGGED
     known = r.types.get(key := (data[start:pos], flags & _NATIVE))
     if known is None:
         kind = _read_type(r)
-        known = r.types[key] = kind, property_values.value_codec(d, kind, form.tagged).read
-    kind, read = known
+        usual = _is_complete(kind) and structs.has_serializer(kind, d.ue5) == bool(flags & _NATIVE)
+        form = UNSTORED if usual else _FLAGGED if flags & _NATIVE else _UNFLAGGED
+        known = r.types[key] = kind, form, property_values.value_codec(d, kind, form.tagged).read
+    kind, form, read = known
     r.pos = pos + 5
     tag = Tag(name, kind, None, 0, None, form)
     if flags & ~(_NATIVE | _TRUE):
@@ -151,7 +152,7 @@ def _write_tag(d: Dialect, w: Writer, tag: Tag) -> None:
     if native is None:
         if not _is_complete(tag.type):
             raise Mismatch(f"from 5.4 on the type {tag.type} must name its struct or enum by full path")
-        native = not form.tagged and structs.has_serializer(tag.type, d.ue5)
+        native = structs.has_serializer(tag.type, d.ue5)
     _write_type(d, w, tag.type)
     extended = any(form.extension)
     flags = (tag.index and _HAS_INDEX) | (tag.guid is not None and _HAS_GUID) | extended * _HAS_EXTENSION
