@@ -119,8 +119,10 @@ def remove_node(package, node):
 
 def plain_nodes(package):
     kinds = ("K2Node_CallFunction", "K2Node_VariableGet", "K2Node_Event")
-    watched = set(refs_in(package.asset))
-    return [node for node in package.exports if node.class_name in kinds and node not in watched]
+    # Watched pins and animation nodes refer to nodes too.
+    holders = [it for it in package.exports if it is package.asset or it.class_name == "AnimGraphNode_CallFunction"]
+    held = {target for holder in holders for target in refs_in(holder)}
+    return [node for node in package.exports if node.class_name in kinds and node not in held]
 
 
 def edit_graph(package, paths):
