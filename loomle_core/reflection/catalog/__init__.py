@@ -1,0 +1,135 @@
+"""The built-in catalog of engine types. A type's lines are parsed when it is first asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from ...package import Release
+from ..model import Definition, Heading, Kind, Origin
+from ..source import Site
+from .facts import Fact
+from .merging import assemble
+from .reading import full_path, module_path, read_block, type_path
+
+__all__ = ["GENERATED", "WRITTEN", "Catalog", "open_source", "problems"]
+
+WRITTEN = Path(__file__).parent / "written"
+GENERATED = Path(__file__).parent / "generated"
+
+_ORIGIN = Origin("catalog")
+_BLOCK_START = re.compile(r"\n(?=[a-z])")
+_HEADING = re.compile(r"(\w+) +([\w./]+(?::\w+)?)(?: *: *([\w./]+))?(.*)")
+
+
+class _Block(NamedTuple):
+    heading: Heading
+    module: str
+    text: str
+    is_limited: bool
+
+
+@cache
+def _blocks(folders: tuple[Path, ...]) -> dict[str, list[_Block]]:
+    """Each type's unparsed text, by its path in lower case."""
+    blocks: dict[str, list[_Block]] = {}
+    for file in (file for folder in folders for file in sorted(folder.glob("*.facts"))):
+        module = ""
+        for text in _BLOCK_START.split("\n" + file.read_text("utf-8"))[1:]:
+            if not (found := _HEADING.match(text)):
+                continue
+            kind, name, parent, rest = found.groups()
+            if kind == "module":
+                module = module_path(name)
+                continue
+            heading = Heading(type_path(module, kind, name), cast(Kind, kind), parent and full_path(parent))
+            block = _Block(heading, module, text, "since=" in rest or "until=" in rest)
+            blocks.setdefault(heading.path.lower(), []).append(block)
+    return blocks
+
+
+class Catalog:
+    """The catalog as it holds in one release. `without` leaves out what only these numbered projects showed."""
+
+    def __init__(
+        self, release: Release, folders: Iterable[Path] = (WRITTEN, GENERATED), without: Collection[int] = ()
+    ) -> None:
+        self.release, self._folders, self._without = release, tuple(folders), without
+        self._definitions: dict[str, Definition | None] = {}
+
+    def refresh(self) -> Hashable:
+        return self.release
+
+    def __contains__(self, path: str) -> bool:
+        """Whether any release has it."""
+        return path.lower() in _blocks(self._folders)
+
+    def get(self, path: str) -> Definition | None:
+        key = path.lower()
+        if key not in self._definitions:
+            self._definitions[key] = assemble(self.facts(key), self.release)
+        return self._definitions[key]
+
+    def facts(self, path: str) -> list[Fact]:
+        """The lines about a type, for all releases."""
+        blocks = _blocks(self._folders).get(path.lower(), ())
+        facts = [fact for block in blocks for fact in read_block(block.text, block.module, _ORIGIN, [])]
+        if not self._without:
+            return facts
+        others = ({at: by for at, by in fact.seen.items() if by not in self._without} for fact in facts)
+        return [replace(fact, seen=seen) for fact, seen in zip(facts, others, strict=True) if seen or not fact.seen]
+
+    def headings(self) -> Iterable[Heading]:
+        for key, blocks in _blocks(self._folders).items():
+            if self._without or any(block.is_limited for block in blocks):
+                if found := self.get(key):
+                    yield Heading(found.path, found.kind, found.parent)
+            else:
+                yield next((block.heading for block in blocks if block.heading.parent), blocks[0].heading)
+
+    def gaps(self) -> Sequence[str]:
+        return ()
+
+
+class _ProjectCatalog:
+    """Follows the project when its engine version changes."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+
+    def refresh(self) -> Hashable:
+        self._catalog = catalog_of(self._site.release)
+        return self._catalog.release
+
+    def get(self, path: str) -> Definition | None:
+        return self._catalog.get(path)
+
+    def headings(self) -> Iterable[Heading]:
+        return self._catalog.headings()
+
+    def gaps(self) -> Sequence[str]:
+        return ()
+
+
+@cache
+def catalog_of(release: Release) -> Catalog:
+    return Catalog(release)
+
+
+def open_source(site: Site) -> _ProjectCatalog:
+    return _ProjectCatalog(site)
+
+
+def problems(folders: Iterable[Path] = (WRITTEN, GENERATED)) -> list[str]:
+    """Every line that does not parse, and that lookups therefore skip."""
+    found: list[str] = []
+    for file in (file for folder in folders for file in sorted(folder.glob("*.facts"))):
+        bad: list[str] = []
+        for text in _BLOCK_START.split("\n" + file.read_text("utf-8")):
+            read_block(text.partition("\n")[2] if text.startswith("module ") else text, "", _ORIGIN, bad)
+        found += [f"{file.name}: {problem}" for problem in bad]
+    return found
