@@ -2,6 +2,7 @@
 
 from loomle_core.contract.domain import Domain, OpenTarget, noun_of
 from loomle_core.contract.extensions import Check, Command, ExtensionPoint, Finding
+from loomle_core.contract.forwarding import Forwarding
 from loomle_core.contract.operations import Column, Field, Operations, Steps
 from loomle_core.contract.output import ObjectWriter, member_of
 from loomle_core.contract.palette import Creation, Entry, Palette, squeeze
@@ -17,6 +18,7 @@ __all__ = [
     "ExtensionPoint",
     "Field",
     "Finding",
+    "Forwarding",
     "ObjectWriter",
     "OpenTarget",
     "Operations",

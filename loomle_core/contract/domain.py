@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from loomle_core.contract.forwarding import Expansion
 from loomle_core.sal.model import Target
 from loomle_core.sal.targets import TargetSpec
 
@@ -78,6 +79,11 @@ class Domain:
     """The Domain whose Target takes `save`, when this one's does not."""
     codes: Mapping[str, str] = field(default_factory=dict)
     """Diagnostic codes of the core that this Domain spells differently."""
+    expand: Expansion | None = None
+    """Called with each Patch statement that goes to a running Editor, which knows no shorthand such as `type: "int"`.
+
+    The core expands short references afterwards.
+    """
 
 
 def noun_of(subject: object) -> str:

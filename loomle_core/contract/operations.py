@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from loomle_core.contract.domain import OpenTarget
+from loomle_core.contract.forwarding import Lowering
 from loomle_core.sal.model import Expr
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -41,6 +42,7 @@ class QueryOperation:
     show: Callable[..., object] | None = None
     columns: Mapping[str, Column] = field(default_factory=dict)
     notices_edits: bool = False
+    files_only: bool = False
 
     @property
     def is_collection(self) -> bool:
@@ -59,6 +61,8 @@ class Edit:
     outputs: Sequence[str] = ()
     terminal: bool = False
     takes_path: bool = False
+    files_only: bool = False
+    lower: Lowering | None = None
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -98,6 +102,9 @@ class Operations:
 
     Every handler takes the request and its subject: what the operation's reference names, else the open Target.
     Several may share a name when their `on` differs. Refuse by raising SalError.
+
+    Mark with `files_only` what a running Editor does not know. While one is connected, such a Query is answered from
+    the saved files with a warning, and such a Patch statement is refused.
     """
 
     def __init__(self) -> None:
@@ -106,10 +113,10 @@ class Operations:
         self.field_sources: list[FieldSource] = []
 
     def query(
-        self, name: str, about: str, *, on: Subjects = OpenTarget, details: Sequence[str] = ()
+        self, name: str, about: str, *, on: Subjects = OpenTarget, details: Sequence[str] = (), files_only: bool = False
     ) -> Callable[[Handler], Handler]:
         """A read that prints to `request.out`. `name` is its grammar rule; `object` is the bare `@id` read."""
-        return _adding(self.queries, lambda run: QueryOperation(name, about, run, on, details))
+        return _adding(self.queries, lambda run: QueryOperation(name, about, run, on, details, files_only=files_only))
 
     def collection(
         self,
@@ -121,6 +128,7 @@ class Operations:
         columns: Mapping[str, Column] | None = None,
         details: Sequence[str] = (),
         notices_edits: bool = False,
+        files_only: bool = False,
     ) -> Callable[[Handler], Handler]:
         """A paged read. The handler prints any header and returns the items, in default order and lazily if it likes.
 
@@ -128,7 +136,8 @@ class Operations:
         With `notices_edits`, a cursor expires when the Target's package changes.
         """
         return _adding(
-            self.queries, lambda run: QueryOperation(name, about, run, on, details, show, columns or {}, notices_edits)
+            self.queries,
+            lambda run: QueryOperation(name, about, run, on, details, show, columns or {}, notices_edits, files_only),
         )
 
     def edit(
@@ -140,14 +149,17 @@ class Operations:
         available: Availability | None = None,
         terminal: bool = False,
         takes_path: bool = False,
+        files_only: bool = False,
+        lower: Lowering | None = None,
     ) -> Callable[[Handler], Handler]:
         """A Patch statement. Just change the objects: the core stages them, or drops them on a dry run or an error.
 
         A `terminal` statement changes nothing, and shares its Patch only with a `save` after it.
         With `takes_path` the operand may name a field of the subject, as it does for `set`; see `request.path`.
+        With `lower`, a running Editor is sent the statements that it returns in place of this one.
         """
-        options = {"terminal": terminal, "takes_path": takes_path or verb in ("set", "reset")}
-        return _adding(self.edits, lambda run: Edit(verb, about, run, on, available, None, (), **options))
+        options = {"terminal": terminal, "takes_path": takes_path or verb in ("set", "reset"), "files_only": files_only}
+        return _adding(self.edits, lambda run: Edit(verb, about, run, on, available, None, (), lower=lower, **options))
 
     def invoke(
         self,
@@ -157,12 +169,15 @@ class Operations:
         on: Subjects = OpenTarget,
         available: Availability | None = None,
         outputs: Sequence[str] = (),
+        files_only: bool = False,
     ) -> Callable[[Handler], Handler]:
         """An `invoke` operation. Its arguments are the handler's keyword-only parameters, checked by annotation.
 
         The handler returns a dict of the subjects that `as` can bind, by selector.
         """
-        return _adding(self.edits, lambda run: Edit("invoke", about, run, on, available, name, outputs))
+        return _adding(
+            self.edits, lambda run: Edit("invoke", about, run, on, available, name, outputs, files_only=files_only)
+        )
 
     def fields(self, *, on: Subjects = OpenTarget) -> Callable[[Handler], Handler]:
         """The handler yields the `Field`s of a subject, for `set`, `reset` and `with schema`."""

@@ -1,0 +1,28 @@
+"""What a Domain receives to put a Patch statement into forms that a running Editor knows."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+from loomle_core.sal.model import Binding, BoundTarget, Form, Query, Result
+
+if TYPE_CHECKING:
+    from loomle_core.contract.request import Request
+
+
+class Forwarding(Protocol):
+    """A Patch on its way to the Editor. Refuse it by raising SalError."""
+
+    target: BoundTarget
+
+    @property
+    def saved(self) -> "Request[Any]":
+        """The Target in the saved files, which lack the Editor's unsaved edits. Opened on first use; only read it."""
+
+    def ask(self, query: Query) -> Result:
+        """The Editor's answer to a Query, from before any statement of this Patch."""
+
+
+Lowering: TypeAlias = Callable[[Forwarding, Form], Iterable[Binding | Form]]
+"""Gives the statements that have the effect of one that the Editor does not know."""
+Expansion: TypeAlias = Callable[[Forwarding, Binding | Form], Binding | Form]
+"""Gives a statement with its shorthands spelled out, or the statement itself."""
