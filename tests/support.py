@@ -2,8 +2,10 @@
 
 from functools import cache
 
+from loomle_core.execution.checking import check_packages
 from loomle_core.execution.executor import Executor
 from loomle_core.execution.registry import Registry
+from loomle_core.package import Package
 from loomle_core.project import Project
 from loomle_core.sal.model import Binding, Comment, Edge, Name, Object
 from loomle_core.sal.printer import format_expr, format_target
@@ -91,6 +93,24 @@ class Session:
     def reopened(self):
         """A session with nothing in memory, as after a restart."""
         return Session(self.root, self.executor.registry)
+
+    def findings(self, *packages):
+        """The errors that `loomle check` reports for these packages."""
+        with self.workspace() as workspace:
+            checked = check_packages(workspace, self.executor.registry.checks, packages)
+            return [each for _, found in checked for each in found if each.severity == "error"]
+
+    def commit(self, target, *lines):
+        """Patch and save, then see that every written package passes `loomle check` after a restart."""
+        answer = self.patch(target, *lines, save=True)
+        written = [each.removeprefix("written: ") for each in answer.comments if each.startswith("written: ")]
+        assert written, answer
+        assert self.reopened().findings(*written[0].split(", ")) == []
+        return answer
+
+    def saved(self, package):
+        """A package as its file holds it now."""
+        return Package.from_bytes(self.project.mounts.file_of(package).read_bytes(), package)
 
     def _answer(self, reply, refused):
         answer = Answer(reply, self.executor.registry.language)
