@@ -14,10 +14,12 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from loomle_core.contract.cascades import Cascade
     from loomle_core.contract.domain import Domain
     from loomle_core.contract.extensions import Check, Command
     from loomle_core.contract.operations import Operations
     from loomle_core.contract.palette import Palette
+    from loomle_core.contract.references import UseReader
 
 hookspec = pluggy.HookspecMarker("loomle")
 hookimpl = pluggy.HookimplMarker("loomle")
@@ -65,6 +67,16 @@ def loomle_palettes(domain: str) -> "Iterable[Palette] | None":
 @hookspec
 def loomle_checks() -> "Iterable[Check]":
     """Rules for `loomle check`. A Patch that newly breaks a structural one is refused."""
+
+
+@hookspec
+def loomle_use_readers() -> "Iterable[UseReader]":
+    """Readers of the places where a package uses members of classes, for `references to`."""
+
+
+@hookspec
+def loomle_cascades() -> "Iterable[Cascade]":
+    """The plugin's part in carrying a member's rename, new type, new signature or removal to every asset."""
 
 
 @hookspec

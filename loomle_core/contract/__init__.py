@@ -1,14 +1,18 @@
 """The types that plugins declare and that their handlers receive."""
 
+from loomle_core.contract.cascades import Cascade, MemberChange, Propagation, cascade
 from loomle_core.contract.domain import Domain, OpenTarget, noun_of
 from loomle_core.contract.extensions import Check, Command, ExtensionPoint, Finding
 from loomle_core.contract.forwarding import Forwarding
+from loomle_core.contract.mentions import Mention
 from loomle_core.contract.operations import Column, Field, Operations, Steps
 from loomle_core.contract.output import ObjectWriter, member_of
 from loomle_core.contract.palette import Creation, Entry, Palette, squeeze
+from loomle_core.contract.references import UseReader, list_uses, show_site
 from loomle_core.contract.request import PatchRequest, Place, QueryRequest, Request
 
 __all__ = [
+    "Cascade",
     "Check",
     "Column",
     "Command",
@@ -19,16 +23,23 @@ __all__ = [
     "Field",
     "Finding",
     "Forwarding",
+    "MemberChange",
+    "Mention",
     "ObjectWriter",
     "OpenTarget",
     "Operations",
     "Palette",
     "PatchRequest",
     "Place",
+    "Propagation",
     "QueryRequest",
     "Request",
     "Steps",
+    "UseReader",
+    "cascade",
+    "list_uses",
     "member_of",
     "noun_of",
+    "show_site",
     "squeeze",
 ]

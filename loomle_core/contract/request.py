@@ -97,6 +97,8 @@ class QueryRequest(Request[Opened]):
         super().__init__(workspace, declarations, opened, query.target.alias)
         self.query = query
         self.statement = query.operation
+        self.listing = ""
+        """A collection that spans packages may set a digest of its items here. A cursor expires when that changes."""
 
     @property
     def search_text(self) -> str:

@@ -26,11 +26,11 @@ def run_collection(request: QueryRequest[Any], operation: QueryOperation, subjec
     query = request.query
     keep = _test(query.where, operation.columns, request) if query.where else None
     orders = [(_sort_key(key.key, operation.columns, request), key.direction == "desc") for key in query.order_by]
-    fingerprint = _fingerprint(request, operation)
-    start = _offset(query.page.after, fingerprint, request) if query.page and query.page.after else 0
     size = min((query.page and query.page.limit) or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
 
     items: Iterable[Any] = operation.run(request, subject)
+    fingerprint = _fingerprint(request, operation)
+    start = _offset(query.page.after, fingerprint, request) if query.page and query.page.after else 0
     if keep:
         items = filter(keep, items)
     for key, descending in reversed(orders):
@@ -48,6 +48,7 @@ def _fingerprint(request: QueryRequest[Any], operation: QueryOperation) -> str:
     query, opened = request.query, request.opened
     revision = operation.notices_edits and opened.package_name and request.workspace.revision(opened.package_name)
     tied_to = to_json([opened.target, query.operation, query.where, query.order_by, query.details, revision])
+    tied_to = [tied_to, request.listing] if request.listing else tied_to
     return f"{opened.target.domain}:{zlib.crc32(ascii(tied_to).encode()):08x}"
 
 

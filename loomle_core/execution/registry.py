@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pluggy
 
 from loomle_core import hookspecs
+from loomle_core.contract.cascades import Cascade
 from loomle_core.contract.declarations import Declarations
 from loomle_core.contract.domain import Domain
 from loomle_core.contract.extensions import Check, Command, ExtensionPoint
+from loomle_core.contract.references import UseReader
 from loomle_core.execution import builtin, cards, palette
 from loomle_core.folders import cache_dir
 from loomle_core.sal.diagnostics import SalError
@@ -101,6 +103,14 @@ class Registry:
     @cached_property
     def checks(self) -> list[Check]:
         return [*builtin.CHECKS, *(check for _, found in self._ask("loomle_checks", vital=True) for check in found)]
+
+    @cached_property
+    def use_readers(self) -> list[UseReader]:
+        return [reader for _, found in self._ask("loomle_use_readers", vital=True) for reader in found]
+
+    @cached_property
+    def cascades(self) -> list[Cascade]:
+        return [cascade for _, found in self._ask("loomle_cascades", vital=True) for cascade in found]
 
     def extensions(self, point: ExtensionPoint[T]) -> list[T]:
         if point.name not in self._extensions:

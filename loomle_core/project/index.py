@@ -5,15 +5,15 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from loomle_core.folders import cache_dir
 from loomle_core.package import PackageError
 from loomle_core.progress import report_progress
-from loomle_core.project import index_store, index_trigrams
+from loomle_core.project import index_store, index_trigrams, index_uses
 from loomle_core.project.index_records import AssetRecord, Unreadable, read_records
 from loomle_core.project.index_search import Selection, search
 from loomle_core.project.index_sweep import UNSETTLED, is_package_file, sweep
@@ -30,6 +30,7 @@ WATCH_FROM = 200
 TRIGRAMS_FROM = 2000
 """Fewer assets than this are searched in a few milliseconds with no text index."""
 _FILES_PER_TRANSACTION = 2000
+_HEADERS_PER_TRANSACTION = 1000
 _SECONDS_BETWEEN_WATCH_ATTEMPTS = 300
 
 
@@ -51,6 +52,8 @@ class AssetIndex:
         self._closed_folders: dict[str, str] = {}
         self._files_seen = self._purges = 0
         self._next_watch_attempt = 0.0
+        self.searched_names: dict[tuple[str, str], int] = {}
+        """By (reader, name): the package id up to which all that hold the name have been read."""
         self.long_running = False
         """Watch the folders from the first question on rather than from the second, and build the text index."""
 
@@ -103,6 +106,35 @@ class AssetIndex:
         paths = self._ask(lambda db: [[row[0] for row in db.execute(query, (each[0],))] for each in close])
         ranked = (sorted(same, key=lambda each: OSA.distance(each.casefold(), path.casefold())) for same in paths)
         return [each for same in ranked for each in same][:limit]
+
+    def naming(self, *names: str) -> list[str]:
+        """The saved packages whose name table holds all these names, ignoring case; very rarely one more.
+
+        Every import, property and member that a package refers to has its name there.
+        """
+        self.refresh()
+        return sorted(row.package for row in self.ask_headers(lambda db, _: index_uses.naming(db, names)))
+
+    def ask_headers(self, question: Callable[[sqlite3.Connection, Mapping[str, str]], T]) -> T:
+        """Answer from the tables of `index_uses` and the Content folders, as of the latest `refresh`."""
+
+        def answer(db: sqlite3.Connection) -> T:
+            contents = self._contents or {}
+            total = len(index_uses.without_header(db))
+            for done in range(0, total, _HEADERS_PER_TRANSACTION):
+                if total > WATCH_FROM:
+                    report_progress("Indexing references", done, total)
+                with self.writing(db):
+                    rows = index_uses.without_header(db, _HEADERS_PER_TRANSACTION)
+                    self._to_retry |= index_uses.read_headers(db, rows, contents)
+            return question(db, contents)
+
+        return self._ask(answer)
+
+    @contextmanager
+    def writing(self, db: sqlite3.Connection) -> Iterator[None]:
+        with self._turn_to_write, index_store.writing(db):
+            yield
 
     def refresh(self) -> None:
         """Bring the index up to date with the disk. Every question does this first."""
@@ -159,6 +191,7 @@ class AssetIndex:
             with suppress(sqlite3.Error):
                 self._store.db.close()
         self._store = self._builder = self._contents = None
+        self.searched_names.clear()
 
     def _close_watcher(self) -> None:
         if self._watcher:
@@ -181,7 +214,7 @@ class AssetIndex:
         for done in range(0, len(files), _FILES_PER_TRANSACTION):
             if len(files) > WATCH_FROM:
                 report_progress("Indexing assets", done, len(files))
-            with self._turn_to_write, index_store.writing(db):
+            with self.writing(db):
                 self._to_retry |= update(db, files[done : done + _FILES_PER_TRANSACTION])
         self._contents = contents
         if self.long_running:
@@ -206,7 +239,7 @@ class AssetIndex:
             elif stamp == stored != UNSETTLED:
                 del stamps[key]
         if gone:
-            with self._turn_to_write, index_store.writing(db):
+            with self.writing(db):
                 remove(db, gone)
                 db.execute("UPDATE state SET purges = purges + 1")
             self._purges += 1

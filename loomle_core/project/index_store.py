@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when the tables change, or what is read into them."""
 
 _BUSY_SECONDS = 10
@@ -25,7 +25,21 @@ _TABLES = (
     "CREATE INDEX by_name ON assets (name_key)",
     "CREATE INDEX by_path ON assets (path, path_key, class_path)",
     "CREATE INDEX with_other_tags ON assets (id) WHERE other_tags IS NOT NULL",
-    "CREATE TABLE state AS SELECT 0 AS trigrams_up_to, 0 AS purges",
+    "CREATE TABLE headers (package_id INTEGER PRIMARY KEY, names BLOB NOT NULL, cause TEXT, problem TEXT)",
+    "CREATE INDEX unreadable_headers ON headers (package_id) WHERE cause IS NOT NULL",
+    """CREATE TABLE links (target TEXT, package_id INTEGER, is_soft INTEGER, PRIMARY KEY (target, package_id, is_soft))
+        WITHOUT ROWID""",
+    "CREATE INDEX links_by_package ON links (package_id)",
+    """CREATE TABLE readings (
+        package_id INTEGER, reader TEXT, cause TEXT, problem TEXT, PRIMARY KEY (package_id, reader)) WITHOUT ROWID""",
+    "CREATE INDEX failed_readings ON readings (package_id) WHERE cause IS NOT NULL",
+    """CREATE TABLE uses (
+        package_id INTEGER, reader TEXT, name_key TEXT, owner TEXT, name TEXT, family TEXT, site TEXT, field TEXT,
+        guid TEXT, scope TEXT, role TEXT)""",
+    "CREATE INDEX uses_by_package ON uses (package_id)",
+    "CREATE INDEX uses_by_name ON uses (name_key)",
+    "CREATE INDEX uses_by_guid ON uses (guid) WHERE guid != ''",
+    "CREATE TABLE state AS SELECT 0 AS trigrams_up_to, 0 AS purges, 0 AS headers_up_to",
     f"PRAGMA user_version = {FORMAT}",
 )
 

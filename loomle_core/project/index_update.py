@@ -10,6 +10,7 @@ import stat
 from collections.abc import Sequence
 
 from loomle_core.package import PackageError
+from loomle_core.project import index_uses
 from loomle_core.project.index_records import COLUMNS, AssetRecord, Unreadable, read_records
 from loomle_core.project.index_sweep import UNSETTLED, settled_stamp_of
 
@@ -19,6 +20,7 @@ _BAD_NAME_PROBLEM = "Its path holds a dot or another character that no asset pat
 
 
 def remove(db: sqlite3.Connection, files: Sequence[tuple[bytes]]) -> None:
+    index_uses.remove(db, files)
     db.executemany("DELETE FROM assets WHERE package_id = (SELECT id FROM packages WHERE file = ?)", files)
     db.executemany("DELETE FROM packages WHERE file = ?", files)
 

@@ -8,11 +8,14 @@ from loomle_core.project.index import AssetIndex
 from loomle_core.project.names import fold, split_object_path
 from loomle_core.project.refusals import changed_on_disk
 from loomle_core.project.store import State, Store
+from loomle_core.project.uses import Link, UseFinder, links_of
 from loomle_core.sal.diagnostics import Diagnostic, SalError
 
 if TYPE_CHECKING:
+    from loomle_core.contract.cascades import Cascade
     from loomle_core.contract.domain import Domain
     from loomle_core.contract.extensions import ExtensionPoint
+    from loomle_core.contract.references import UseReader
 
 T = TypeVar("T")
 
@@ -21,6 +24,12 @@ class Plugins(Protocol):
     domains: dict[str, "Domain"]
 
     def extensions(self, point: "ExtensionPoint[T]") -> list[T]: ...
+
+    @property
+    def use_readers(self) -> list["UseReader"]: ...
+
+    @property
+    def cascades(self) -> list["Cascade"]: ...
 
 
 class Workspace:
@@ -51,6 +60,27 @@ class Workspace:
     def domains(self) -> Mapping[str, "Domain"]:
         """The installed Domains."""
         return self._plugins.domains
+
+    @property
+    def use_readers(self) -> list["UseReader"]:
+        return self._plugins.use_readers
+
+    @property
+    def cascades(self) -> list["Cascade"]:
+        return self._plugins.cascades
+
+    def dependencies(self, name: str) -> list[Link]:
+        """The packages that this one refers to, by name. Native modules (/Script/...) are among them."""
+        return links_of(self.read(name))
+
+    def referencers(self, name: str) -> list[Link]:
+        """The packages that refer to this one, by name. `index.unreadable()` lists those that could not be asked."""
+        return UseFinder(self).referencers([name])
+
+    def packages_naming(self, *names: str) -> list[str]:
+        """The packages that can hold a use of a member: those with all these names, and the unsaved ones."""
+        found = {fold(name): name for name in (*self.index.naming(*names), *self.unsaved())}
+        return sorted(found.values(), key=fold)
 
     def read(self, name: str) -> Package:
         """A package to look at and never change. Once `edit` has been called for it, this is that private copy."""

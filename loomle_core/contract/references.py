@@ -1,0 +1,65 @@
+"""`references to`: what plugins say about uses, and the part of the Query that all Domains share."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from loomle_core.contract.request import QueryRequest
+from loomle_core.package import Package
+from loomle_core.project.index_uses import Use
+from loomle_core.project.names import fold
+from loomle_core.project.uses import Declaration, Site, UseFinder
+
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class UseReader:
+    name: str
+    """What it read is cached under this name, so change it (`mine/2`) whenever `read` would answer differently."""
+    marks: Sequence[str]
+    """A saved package is read only if its name table holds one of these."""
+    read: Callable[[Package], Iterable[Use]]
+    """The uses in one package, judged from it alone. Called with packages of any kind."""
+    show: Callable[[QueryRequest[Any], Package, Site], None]
+    """Print a site under its owners. `request.out.printed` tells which of those the page has already."""
+
+
+def list_uses(
+    request: QueryRequest[Any], member: Declaration, inherits: Callable[[str], bool], within: Package
+) -> list[Site]:
+    """The sites for a `references` collection: those `within` a package, or all if the Query says `in project`.
+
+    `inherits` tells whether a class has the member. It is not needed for a Blueprint's member across the project.
+    """
+    finder = UseFinder(request.workspace)
+    if not request.statement.get("scope") or member.scope:
+        sites = finder.sites(member, inherits, within)
+        unreadable = finder.failures
+    else:
+        heirs = None if member.is_native else finder.heirs(member.owner)
+        sites = finder.sites(member, inherits if heirs is None else lambda path: fold(path) in heirs)
+        unreadable = finder.unreadable()
+    if unreadable:
+        request.out.warn(
+            "validation.reference_scan_incomplete",
+            f"{len(unreadable)} package(s) could not be read, and may hold more uses.",
+            matches=[f"{each.package}: {each.problem}" for each in unreadable[:_MOST_LISTED]],
+        )
+    in_text = [site for site in sites if all(use.role == "string" for use in site.uses)]
+    if in_text:
+        request.out.warn(
+            "validation.reference_in_text",
+            f"`{member.name}` is also named in text, as by a timer. A rename updates these too.",
+            "info",
+            matches=[f"{site.package} {site.uses[0].field}" for site in in_text[:_MOST_LISTED]],
+        )
+    sites = [site for site in sites if any(use.role == "use" for use in site.uses)]
+    request.listing = f"{zlib.crc32(ascii([(site.package, site.place) for site in sites]).encode()):08x}"
+    return sites
+
+
+def show_site(request: QueryRequest[Any], site: Site) -> None:
+    """The `show` of a `references` collection."""
+    site.reader.show(request, request.workspace.read(site.package), site)

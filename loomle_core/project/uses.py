@@ -1,0 +1,243 @@
+"""Who refers to a package and who uses a member, with staged edits and a Patch's private copies taken into account."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from loomle_core.package import NO_GUID, Guid, Package, PackageError, SoftPath, contents, leaves
+from loomle_core.progress import report_progress
+from loomle_core.project import index_uses
+from loomle_core.project.index_records import Unreadable
+from loomle_core.project.index_uses import Reading, Row, Use
+from loomle_core.project.names import fold
+
+if TYPE_CHECKING:
+    from loomle_core.contract.references import UseReader
+    from loomle_core.project.workspace import Workspace
+
+MemberKind = Literal[
+    "variable", "dispatcher", "component", "widget", "animation", "timeline", "function", "event", "macro"
+]
+
+_READINGS_PER_TRANSACTION = 50
+
+
+class Link(NamedTuple):
+    package: str
+    hard: bool
+    soft: bool
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A member of a class. A native property is a `variable`."""
+
+    kind: MemberKind
+    owner: str
+    """The path of the class that declares it, such as /Game/BP_Door.BP_Door_C."""
+    name: str
+    guid: Guid = NO_GUID
+    scope: str = ""
+    """The function, for a local variable."""
+
+    @property
+    def family(self) -> Literal["property", "function", "macro"]:
+        return "function" if self.kind in ("function", "event") else "macro" if self.kind == "macro" else "property"
+
+    @property
+    def package(self) -> str:
+        return self.owner.partition(".")[0]
+
+    @property
+    def is_native(self) -> bool:
+        return self.owner.startswith("/Script/")
+
+
+class Site(NamedTuple):
+    """The uses of one member at one place."""
+
+    package: str
+    reader: "UseReader"
+    place: str
+    uses: list[Use]
+
+
+def links_of(package: Package) -> list[Link]:
+    hard = {fold(each.name): each.name for each in package.imports if each.outer is None}
+    # A private copy may have gained soft references since it was read.
+    decoded = (contents(export) for export in package.exports if package.memo.get(UseFinder) and export.is_decoded)
+    added = (leaf.package for each in decoded for leaf in leaves(each) if isinstance(leaf, SoftPath) and leaf)
+    soft = {fold(name): name for name in (*package.source.soft_packages, *added)}
+    names = sorted((soft | hard).items())
+    return [Link(name, key in hard, key in soft) for key, name in names if not package.is_own(name)]
+
+
+class UseFinder:
+    """Answers from the project as it is when the first question is asked. Make a new one after an edit."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._readers = {reader.name: reader for reader in workspace.use_readers}
+        self._failures: dict[str, Unreadable] = {}
+        self._searched: set[str] = set()
+        self._searched_names: list[str] = []
+
+    def referencers(self, packages: Sequence[str]) -> list[Link]:
+        wanted, found = {fold(name) for name in packages}, dict[str, Link]()
+
+        def add(name: str, hard: bool, soft: bool) -> None:
+            known = found.get(name, Link(name, False, False))
+            found[name] = Link(name, known.hard or hard, known.soft or soft)
+
+        unsaved = self._unsaved
+        for row, soft in self._workspace.index.ask_headers(lambda db, _: index_uses.linking_to(db, packages)):
+            if fold(row.package) not in unsaved and wanted != {fold(row.package)}:
+                add(row.package, not soft, soft)
+        for package in unsaved.values():
+            for link in links_of(package):
+                if fold(link.package) in wanted:
+                    add(package.name, link.hard, link.soft)
+        return sorted(found.values(), key=lambda link: fold(link.package))
+
+    def heirs(self, class_path: str) -> dict[str, str]:
+        """By folded path: a Blueprint's class, and all that derive from it or implement it."""
+        found, level = {fold(class_path): class_path}, [class_path]
+        while level:
+            packages = [path.partition(".")[0] for path in level]
+            self._searched.update(map(fold, packages))
+            self._read(partial(_around, packages))
+            below = (use.owner for _, _, use in self._known(level) if use.role == "parent")
+            level = list(dict.fromkeys(path for path in below if fold(path) not in found))
+            found |= {fold(path): path for path in level}
+        return found
+
+    def sites(self, member: Declaration, inherits: Callable[[str], bool], within: Package | None = None) -> list[Site]:
+        """Every use, by package. `inherits` tells whether a class has the member; `heirs` may have been asked for it.
+
+        As in Unreal, a name that resolves wins over a Guid: saved Guids are often missing or stale.
+        """
+        guid = str(member.guid) if member.guid else ""
+        if within is None and member.is_native:
+            self._read_naming(member.name)
+        found = self._known([member.name], guid, within)
+        other_names = {use.name for _, _, use in found if fold(use.name) != fold(member.name)}
+        declared = self._known(other_names, within=within) if other_names else []
+        taken = {fold(use.name) for _, _, use in declared if use.role == "declaration" and inherits(use.owner)}
+        sites: dict[tuple[str, str, str], Site] = {}
+        for package, reader, use in found:
+            is_renamed = fold(use.name) != fold(member.name)
+            in_scope = fold(use.scope) == fold(member.scope) or (use.scope and member.scope and use.guid == guid)
+            if use.role not in ("use", "string") or use.family != member.family or not in_scope:
+                continue
+            if inherits(use.owner) and not (is_renamed and fold(use.name) in taken):
+                site = Site(package, self._readers[reader], use.site, [])
+                sites.setdefault((package, reader, use.site), site).uses.append(use)
+        return sorted(sites.values(), key=lambda site: fold(site.package))
+
+    @property
+    def failures(self) -> list[Unreadable]:
+        """The packages that this search tried to read, and could not."""
+        return list(self._failures.values())
+
+    def unreadable(self) -> list[Unreadable]:
+        """What may hold more than was found so far."""
+        index = self._workspace.index
+
+        def ask(db: sqlite3.Connection, _: Mapping[str, str]) -> list[Unreadable]:
+            failed = index_uses.failed_readings(db)
+            near = {row for row, _ in index_uses.linking_to(db, self._searched)} if failed else set()
+            near.update(row for name in self._searched_names if failed for row in index_uses.naming(db, [name]))
+            return index_uses.unreadable_headers(db) + [each for row, each in failed if row in near]
+
+        self._unsaved  # noqa: B018 - refreshes the index
+        closed = [each for each in index.unreadable(refresh=False) if each.package.endswith("/")]
+        saved = {each.package: each for each in (*index.ask_headers(ask), *closed)}
+        found = {name: each for name, each in saved.items() if self._is_current(name)} | self._failures
+        return sorted(found.values())
+
+    @cached_property
+    def _unsaved(self) -> dict[str, Package]:
+        workspace = self._workspace
+        workspace.index.refresh()
+        for draft in workspace.drafts.values():
+            draft.memo[UseFinder] = True
+        return {fold(name): workspace.read(name) for name in workspace.unsaved()}
+
+    @cached_property
+    def _engine_mounts(self) -> tuple[str, ...]:
+        return tuple(f"/{mount.name}/" for mount in self._workspace.project.mounts.current() if mount.is_engine)
+
+    def _is_current(self, package: str) -> bool:
+        """Whether the index speaks for this package: it is the project's own, and has no unsaved edits."""
+        return fold(package) not in self._unsaved and not package.startswith(self._engine_mounts)
+
+    @cached_property
+    def _unsaved_uses(self) -> list[tuple[str, str, Use]]:
+        return [each for package in self._unsaved.values() for each in self._uses_in(package)]
+
+    def _uses_in(self, package: Package) -> Iterator[tuple[str, str, Use]]:
+        memo = {} if fold(package.name) in self._workspace.drafts else package.memo
+        for name, reader in self._readers.items():
+            try:
+                if (Use, name) not in memo:
+                    memo[Use, name] = list(reader.read(package))
+                yield from ((package.name, name, use) for use in memo[Use, name])
+            except PackageError as error:
+                self._failures[package.name] = Unreadable(package.name, error.reason, error.message)
+
+    def _known(self, names: Iterable[str], guid: str = "", within: Package | None = None) -> list[tuple[str, str, Use]]:
+        keys = {fold(name) for name in names}
+        live = self._uses_in(within) if within else self._unsaved_uses
+        found = [each for each in live if fold(each[2].name) in keys or (guid and each[2].guid == guid)]
+        if within:
+            return found
+        stored = self._workspace.index.ask_headers(lambda db, _: index_uses.stored_uses(db, keys, guid))
+        current = {name for name in {each[0] for each in stored} if self._is_current(name)}
+        return found + [each for each in stored if each[0] in current and each[1] in self._readers]
+
+    def _read_naming(self, name: str) -> None:
+        searched, newest = self._workspace.index.searched_names, dict[tuple[str, str], int]()
+
+        def select(db: sqlite3.Connection, reader: str) -> list[Row]:
+            (newest[reader, fold(name)],) = db.execute("SELECT headers_up_to FROM state").fetchone()
+            return index_uses.unread(db, reader, index_uses.naming(db, [name], searched.get((reader, fold(name)), 0)))
+
+        self._searched_names.append(name)
+        self._read(select)
+        if not self._failures:
+            searched.update(newest)
+
+    def _read(self, select: Callable[[sqlite3.Connection, str], list[Row]]) -> None:
+        """Have the index know the uses in the selected packages."""
+        index, engine = self._workspace.index, self._engine_mounts
+        self._unsaved  # noqa: B018 - refreshes the index
+
+        def work(db: sqlite3.Connection, folders: Mapping[str, str]) -> None:
+            for name, reader in self._readers.items():
+                rows = [row for row in select(db, name) if not row.key.startswith(engine)]
+                for done in range(0, len(rows), _READINGS_PER_TRANSACTION):
+                    if len(rows) > _READINGS_PER_TRANSACTION:
+                        report_progress("Reading references", done, len(rows))
+                    batch = rows[done : done + _READINGS_PER_TRANSACTION]
+                    readings = [each for row in batch if (each := self._reading(db, folders, reader, row))]
+                    with index.writing(db):
+                        index_uses.store_uses(db, name, readings)
+
+        index.ask_headers(work)
+
+    def _reading(
+        self, db: sqlite3.Connection, folders: Mapping[str, str], reader: "UseReader", row: Row
+    ) -> Reading | None:
+        if not index_uses.has_any_name(db, row, reader.marks):
+            return Reading(row)
+        try:
+            return index_uses.read_uses(row, folders, reader.read)
+        except OSError as error:
+            self._failures[row.package] = Unreadable.no_access(row.package, error.strerror or str(error))
+            return None
+
+
+def _around(packages: Sequence[str], db: sqlite3.Connection, reader: str) -> list[Row]:
+    return index_uses.unread_linking_to(db, reader, packages)
