@@ -103,19 +103,21 @@ def _ini_installs(file: Path) -> list[tuple[str, str]]:
         return []
 
 
-def _registry_installs() -> Iterator[tuple[str, str]]:
+def _registry_installs() -> list[tuple[str, str]]:
+    installs: list[tuple[str, str]] = []
     if sys.platform == "win32":
         import winreg
 
         with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, _BUILDS_KEY) as builds:
             for index in range(winreg.QueryInfoKey(builds)[1]):
                 name, folder, _ = winreg.EnumValue(builds, index)
-                yield name, str(folder)
+                installs.append((name, str(folder)))
         with suppress(OSError), winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, _RELEASES_KEY) as releases:
             for index in range(winreg.QueryInfoKey(releases)[0]):
                 name = winreg.EnumKey(releases, index)
                 with suppress(OSError), winreg.OpenKey(releases, name) as release:
-                    yield name, str(winreg.QueryValueEx(release, "InstalledDirectory")[0])
+                    installs.append((name, str(winreg.QueryValueEx(release, "InstalledDirectory")[0])))
+    return installs
 
 
 def _read_json(file: Path) -> dict[str, Any]:

@@ -40,12 +40,22 @@ def _language() -> Language:
 
 def _declaration(code: bytes, *kinds: str) -> Node:
     root = Parser(_language()).parse(_HOLDER + code + b";};").root_node
-    # The grammar wants a type before the braces of a default argument `= {}`.
-    if not root.has_error or not re.search(r"ERROR|MISSING (?!type_identifier\) value)", str(root)):
+    if _is_sound(root):
         body = root.children[0].child_by_field_name("body")
         if body and len(members := body.named_children) == 1 and members[0].type in kinds:
             return members[0]
     raise HeaderError("it is not a declaration that Unreal reflects")
+
+
+def _is_sound(root: Node) -> bool:
+    faulty = [root] if root.has_error else []
+    for node in faulty:
+        if node.is_error or node.is_missing or not node.children:
+            return False
+        # The grammar wants a type before the braces of a default argument `= {}`.
+        excused = node.type == "compound_literal_expression" and node.children[0].is_missing
+        faulty += [child for child in node.children[excused:] if child.has_error]
+    return True
 
 
 def _field(node: Node, name: str) -> Node:

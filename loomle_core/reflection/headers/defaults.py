@@ -14,6 +14,9 @@ _MEMBERS = {
     "Vector3f": ("X", "Y", "Z"),
     "Vector2D": ("X", "Y"),
     "Vector2f": ("X", "Y"),
+    "Vector4": ("X", "Y", "Z", "W"),
+    "Vector4f": ("X", "Y", "Z", "W"),
+    "Margin": ("Left", "Top", "Right", "Bottom"),
     "Rotator": ("Pitch", "Yaw", "Roll"),
     "Quat": ("X", "Y", "Z", "W"),
     "LinearColor": ("R", "G", "B", "A"),
@@ -23,7 +26,7 @@ _MEMBERS = {
 }
 _WHOLE_NUMBERS = ("Color", "IntPoint", "IntVector")
 _OPAQUE = {"LinearColor": 1, "Color": 255}
-_FILLED_FROM_ONE = ("Vector", "Vector3f", "Vector2D", "Vector2f", "Rotator", "IntPoint", "IntVector")
+_FILLED_FROM_ONE = ("Vector", "Vector3f", "Vector2D", "Vector2f", "Rotator", "IntPoint", "IntVector", "Margin")
 _PRIMARIES = {"White": (1, 1, 1), "Black": (0, 0, 0), "Red": (1, 0, 0), "Green": (0, 1, 0), "Blue": (0, 0, 1)}
 _DIRECTIONS = {
     "Zero": (0, 0, 0),
@@ -51,12 +54,15 @@ _NAMED: dict[str, tuple[float, ...]] = {
     "FIntPoint::ZeroValue": (0, 0),
     "FIntVector::ZeroValue": (0, 0, 0),
 }
+_IDENTITY = "(Rotation=(X=0,Y=0,Z=0,W=1),Translation=(X=0,Y=0,Z=0),Scale3D=(X=1,Y=1,Z=1))"
 _TEXT_MAKERS = ("FText::FromString", "INVTEXT", "FText::AsCultureInvariant")
 
 
 def initial_text(value: Expression, type: Type) -> str | None:
     """An inline initializer as export text; None when only a compiler could tell."""
     if type.kind == "struct":
+        if type.target_name == "Transform" and value == ["name", "FTransform::Identity"]:
+            return _IDENTITY
         numbers = _numbers(value, type.target_name)
         return None if numbers is None else _struct_text(type.target_name, numbers)
     value = _unwrapped(value, type)
@@ -123,8 +129,9 @@ def _plain(value: Expression, type: Type) -> str | None:
             return "None" if value in _NULLS else None
         case ["name", str(name)] if type.is_enum:
             scope, _, entry = name.rpartition("::")
-            # A bare name is an entry only in a plain enum. Elsewhere it is some constant.
-            return entry if type.target_name in scope.split("::") or (not scope and type.kind == "byte") else None
+            # A plain enum's entries have a prefix, as in ECC_Pawn. Any other name is some constant.
+            is_entry = type.target_name in scope.split("::") if scope else "_" in entry[1:]
+            return entry if is_entry else None
         case int() if type.kind in _INTEGERS and not type.is_enum:
             return str(int(value)) if value >= 0 or type.kind.startswith("int") else None
         case ["name", "NAME_None"] | ["string", ""] if type.kind == "name":
@@ -151,7 +158,7 @@ def _numbers(value: Expression, struct: str) -> tuple[float, ...] | None:
             return _NAMED.get(name)
         case ["call", str(name), arguments] if count and name in ("", f"F{struct}"):
             if arguments in ([["name", "ForceInit"]], [["name", "ForceInitToZero"]]):
-                return None if struct == "Quat" else (0,) * count
+                return None if struct in ("Quat", "Margin", "Vector4", "Vector4f") else (0,) * count
             if len(arguments) == 1 and isinstance(arguments[0], list):
                 return _numbers(arguments[0], struct)
             if len(arguments) == 1 and struct in _FILLED_FROM_ONE:

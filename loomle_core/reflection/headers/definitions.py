@@ -159,8 +159,10 @@ class DefinitionBuilder:
         if signature["result"]:
             variable, marks = signature["result"]
             label = {"DisplayName": meta["ReturnDisplayName"]} if "ReturnDisplayName" in meta else {}
-            type = self._type(variable["type"])
-            parameters.append(Parameter("ReturnValue", type, "return", meta=label | specifiers.metadata(marks)))
+            result = Parameter("ReturnValue", self._type(variable["type"]), "return")
+            result.is_const, result.is_reference = variable["const"], variable["reference"]
+            result.meta = label | specifiers.metadata(marks)
+            parameters.append(result)
         flags = specifiers.function_flags(record, self.record, has_outputs=any(each.is_output for each in parameters))
         if any(variable["reference"] for variable, _ in signature["parameters"]):
             flags |= FUNC.HasOutParms

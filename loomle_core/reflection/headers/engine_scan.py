@@ -28,7 +28,7 @@ _CHANGED_BY_INSTALLS = (
 )
 _BATCH = 20
 _DECLARED = re.compile(
-    rb"\n[ \t]*(?:class|struct|namespace|enum)\s([^;{:\n]{1,300})|DECLARE_DYNAMIC_\w+\s*\(([^,)]*,?[^,)]*)"
+    rb"\n[ \t]*(?:class|struct|namespace|enum)\s([^;{:\n]{1,300})|DECLARE_DYNAMIC_\w+\s*\(([^,)]{0,300},?[^,)]{0,300})"
 )
 
 

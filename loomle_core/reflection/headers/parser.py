@@ -27,13 +27,13 @@ from .text import HeaderText
 MAX_DECLARATION_BYTES = 1 << 20
 
 _LANDMARK = re.compile(
-    rb"""\b(?:(?P<macro>U(?:CLASS|STRUCT|INTERFACE|ENUM|FUNCTION|PROPERTY|DELEGATE)|DECLARE_DYNAMIC_\w*DELEGATE\w*)\s*\(
+    rb"""(?=[UDpGcut{}])(?:\b(?:(?P<macro>U(?:CLASS|STRUCT|INTERFACE|ENUM|FUNCTION|PROPERTY|DELEGATE)|DECLARE_DYNAMIC_\w*DELEGATE\w*)\s*\(
     | (?P<access>public|protected|private)\s*:
     | (?P<generated>GENERATED_\w*BODY)
-    | class\s+(?:\w+_API\s+)?(?P<interface>I\w+)\s*(?::[^;{}]{0,500})?\{
+    | class\s++(?:[A-Z0-9_]++\b\s*+(?:\([^()]{0,500}+\)\s*+)?){0,3}(?P<interface>I\w++)\s*+(?::[^;{}]{0,999}+)?\{
     | using\s+(?P<alias>[FU]InstanceDataType)\s*=\s*(?P<aliased>\w+)
     | typedef\s+(?P<defined>\w+)\s+(?P<typedef>[FU]InstanceDataType)
-    ) | [{}]""",
+    ) | [{}])""",
     re.VERBOSE,
 )
 _DECORATION = re.compile(
@@ -69,6 +69,9 @@ class _Reader:
 
     def read(self) -> Header:
         self._read_scope(0, len(self.text.shape), None, "public")
+        for name, record in self.interfaces.items():
+            record["complete"] = False
+            self.header["problems"].append((record["line"], f"no class I{name} follows the UINTERFACE"))
         return self.header
 
     def _read_scope(self, at: int, end: int, owner: TypeRecord | None, access: str) -> None:
@@ -98,6 +101,8 @@ class _Reader:
     def _read_marked(self, macro: bytes, start: int, opening: int, owner: TypeRecord | None, access: str) -> int:
         """Read what one macro marks, and return where to go on."""
         after = self.text.closing(opening)
+        if owner is None and macro in (b"UPROPERTY", b"UFUNCTION"):
+            return after  # Unreal ignores them in a plain C++ class
         is_delegate = macro.startswith(b"DECLARE")
         marks = parse_marks("" if is_delegate else self.text.code[opening + 1 : after - 1].decode())
         if tooltip := self.text.comment_above(start):
@@ -123,12 +128,10 @@ class _Reader:
                 self._read_delegate(macro.decode(), opening + 1, after - 1, removed, placed, owner)
             elif macro == b"UENUM":
                 self._read_enum(after, end, removed, placed)
-            elif owner is None:
-                raise HeaderError("it is not directly inside a UCLASS, USTRUCT or interface")
-            elif macro == b"UFUNCTION":
+            elif owner and macro == b"UFUNCTION":
                 signature = cpp.read_signature(self._code(after, end), _parameter_marks(removed, after))
                 owner["functions"].append(FunctionRecord(**placed, signature=signature))
-            else:
+            elif owner:
                 self._read_property(after, end, placed, owner)
         except HeaderError as error:
             self.header["problems"].append((placed["line"], f"a {macro.decode()} is skipped: {error}"))
@@ -278,7 +281,7 @@ def _constructs(name: str, body: bytes) -> bool:
     if b"PostInitProperties" in body or b"PostCDOContruct" in body:
         return True
     # With one spelling for white space, plain searches do.
-    body, own = re.sub(rb"\s+(?=[({}=)])|(?<=[({=~])\s+", b"", body), name.encode()
+    body, own = re.sub(rb" (?:(?=[({}=)])|(?<=[({=~] ))", b"", b" ".join(body.split())), name.encode()
     starts = [found.end() for found in re.finditer(rb"(?<![~\w])" + re.escape(own) + rb"\(", body)]
     if any(b"FObjectInitializer" in body[start : start + 40] for start in starts):
         return True

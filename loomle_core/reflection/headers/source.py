@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
@@ -73,6 +74,18 @@ class HeaderSource:
         self._definitions: dict[str, Definition | None] = {}
 
     def refresh(self) -> Hashable:
+        try:
+            return self._refresh()
+        except sqlite3.DatabaseError:
+            return self._start_over()
+
+    def _start_over(self) -> Hashable:
+        for shelf in self._shelves():
+            shelf.store.discard()
+        self._setting = self._token = None
+        return self._refresh()
+
+    def _refresh(self) -> Hashable:
         site = self._site
         tops = [root / name for root in (site.root, *site.plugin_roots()) for name in _source_folders(root)]
         stamps = {file: (name, stamp_of(file)) for name, folder in find_modules(tops) for file in find_headers(folder)}
@@ -92,7 +105,12 @@ class HeaderSource:
 
     def get(self, path: str) -> Definition | None:
         if (key := path.lower()) not in self._definitions:
-            self._definitions[key] = self._build(key) if key.startswith("/script/") else None
+            try:
+                found = self._build(key) if key.startswith("/script/") else None
+            except sqlite3.DatabaseError:
+                self._start_over()
+                found = self._build(key)
+            self._definitions[key] = found
         return self._definitions[key]
 
     def headings(self) -> Iterable[Heading]:

@@ -13,7 +13,7 @@ from .definitions import Symbol, symbol_of
 from .folders import MAX_HEADER_BYTES, read_header
 from .records import Header, TypeRecord
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the same header would give other records."""
 
 _SCHEMA = """
@@ -58,6 +58,13 @@ class Store:
     def __del__(self) -> None:
         with suppress(AttributeError):
             self.db.close()
+
+    def discard(self) -> None:
+        """Delete a store that has turned out to be damaged."""
+        self.db.close()
+        if self.file:
+            with suppress(OSError):
+                self.file.unlink()
 
     def stamps(self, module: str | None = None) -> dict[str, tuple[str, str]]:
         """The module and stamp of each file."""

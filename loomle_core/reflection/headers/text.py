@@ -20,6 +20,7 @@ _LEXEME = re.compile(
 )
 _DIRECTIVE = re.compile(r"#\s*(\w*)(.*)", re.DOTALL)
 _BRACKETS = re.compile(rb"[(){}]")
+_SPACE = re.compile(rb"\s*+")
 _BLANK = bytes(byte if byte == 10 else 32 for byte in range(256))
 _KNOWN_CONDITIONS = {"0": False, "false": False, "CPP": False, "UE_BUILD_SHIPPING": False, "UE_BUILD_TEST": False}
 _VERSION_TEST = re.compile(r"UE_VERSION_(OLDER_THAN|NEWER_THAN_OR_EQUAL|NEWER_THAN)\((\d{1,3}),(\d{1,3}),(-?\d{1,3})")
@@ -66,12 +67,12 @@ class HeaderText:
         parts = []
         for index in range(bisect_right(self._comments, (offset, 0)) - 1, -1, -1):
             start, end = self._comments[index]
-            if self.line(offset) - self.line(end) > 1 or self._source[end:offset].strip():
+            if self.line(offset) - self.line(end) > 1 or not _SPACE.fullmatch(self._source, end, offset):
+                break
+            trails_code = not _SPACE.fullmatch(self._source, self._line_starts[self.line(start) - 1], start)
+            if trails_code or self._source.startswith(b"~", start + 2):
                 break
             comment = self._source[start:end]
-            trails_code = self._source[self._line_starts[self.line(start) - 1] : start].strip()
-            if trails_code or comment[2:3] == b"~":
-                break
             parts.append(comment.decode().removesuffix("*/").rstrip("*"))
             if comment.startswith(b"/*"):
                 break
