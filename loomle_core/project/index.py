@@ -93,6 +93,17 @@ class AssetIndex:
         (release,) = self._ask(lambda db: db.execute(query).fetchone())
         return divmod(release, 1000) if release else None
 
+    def generation(self) -> tuple[object, ...]:
+        """Differs whenever a package file has come, gone or changed."""
+        self.refresh()
+        query = "SELECT (SELECT max(id) FROM packages), (SELECT count(*) FROM packages)"
+        return self._ask(lambda db: (db, *db.execute(query).fetchone()))
+
+    def stamps(self) -> list[tuple[str, int]]:
+        """(package name with its suffix, stamp) for each readable package, as of the last question."""
+        rows = self._ask(lambda db: db.execute("SELECT file, stamp FROM packages WHERE cause IS NULL").fetchall())
+        return [(file.decode("utf-8", "surrogatepass"), stamp) for file, stamp in rows]
+
     def near(self, path: str, limit: int = 3) -> list[str]:
         """The object paths that a mistaken path or name most likely means."""
         from rapidfuzz import process

@@ -9,6 +9,7 @@ from pathlib import Path
 from loomle_core.package import Package
 from loomle_core.project.files import read_if_present, revision_of
 from loomle_core.project.index import AssetIndex
+from loomle_core.project.knowledge import ProjectSite
 from loomle_core.project.ledger import Ledger, Staged
 from loomle_core.project.names import fold
 from loomle_core.project.project import Project
@@ -58,6 +59,7 @@ class Store:
         self.project = project
         self.ledger = Ledger(project)
         self.index = AssetIndex(project)
+        self.site = ProjectSite(project, self.index)
         self._cache: OrderedDict[tuple[str, bool], Content] = OrderedDict()
         self._cached_bytes = 0
 

@@ -1,14 +1,17 @@
 """One request's view of a project's packages."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from loomle_core.package import Export, Package, PackageError
+from loomle_core.package import Export, Package, PackageError, Release
 from loomle_core.project.index import AssetIndex
+from loomle_core.project.knowledge import WorkspaceAssets
 from loomle_core.project.names import fold, split_object_path
 from loomle_core.project.refusals import changed_on_disk
 from loomle_core.project.store import State, Store
 from loomle_core.project.uses import Link, UseFinder, links_of
+from loomle_core.reflection.facade import Reflection
 from loomle_core.sal.diagnostics import Diagnostic, SalError
 
 if TYPE_CHECKING:
@@ -36,6 +39,7 @@ class Workspace:
     """Reads see staged edits. A Patch changes private copies, which the core stages if every statement succeeds."""
 
     def __init__(self, store: Store, plugins: Plugins, patching: bool = False) -> None:
+        store.site.begin_request()
         self.store = store
         self.project = store.project
         self.patching = patching
@@ -52,6 +56,16 @@ class Workspace:
     def index(self) -> AssetIndex:
         """The saved assets. Those in `unsaved()` may differ from it."""
         return self.store.index
+
+    @cached_property
+    def reflection(self) -> Reflection:
+        """Classes, structs and enums, with staged edits and whatever this Patch has done so far."""
+        return Reflection(self.store.site.sources, WorkspaceAssets(self))
+
+    @property
+    def engine_version(self) -> Release:
+        """The project's EngineAssociation; when that names no release, the release of its newest package."""
+        return self.store.site.release
 
     def extensions(self, point: "ExtensionPoint[T]") -> list[T]:
         return self._plugins.extensions(point)

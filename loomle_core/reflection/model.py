@@ -48,6 +48,7 @@ class Property:
     label: str = ""  # the authored name, where `name` is mangled
     guid: Guid | None = None
     role: str = ""  # in a Blueprint: variable, dispatcher, component, timeline, widget or animation
+    compiled: bool = True  # False: the generated class has no field for it yet, so no tag may hold its value
     rep_notify: str = ""
     rep_condition: str = ""
     since: Release | None = None  # the first release that has it
@@ -118,7 +119,7 @@ class Function:
 
     @property
     def is_callable(self) -> bool:
-        return bool(self.flags & (FUNC.BlueprintCallable | FUNC.BlueprintPure))
+        return bool(self.flags & (FUNC.BlueprintCallable | FUNC.BlueprintPure)) and not self.flags & FUNC.Delegate
 
     @property
     def is_event(self) -> bool:
@@ -192,6 +193,7 @@ class Definition:
     config: str | None = None  # Game, Engine, ...; None: inherited or unknown
     guid: Guid | None = None  # of a user-defined struct
     asset: str = ""  # the Blueprint that generates it
+    blueprint_type: str = ""  # of that Blueprint: Normal, Const, Interface, FunctionLibrary, MacroLibrary, LevelScript
     object_class: str = ""  # its own class, where that is not the usual native one: /Script/Engine.UserDefinedEnum
     since: Release | None = None
     until: Release | None = None

@@ -1,7 +1,7 @@
 """What a source of native reflection provides, and what it is told about the project.
 
 Each of the subpackages `headers`, `learned` and `catalog` has `open_source(site: Site) -> Source`. It is called once
-per project and process, and must be cheap. `headers` also has `find_engine(association, project_root) -> Path | None`.
+per project and process, and must be cheap.
 """
 
 from __future__ import annotations
@@ -44,6 +44,9 @@ class Site(Protocol):
 
         While nothing changes this is the same object, so `is` tells that there is nothing to do.
         """
+
+    def package_classes(self) -> Mapping[str, str]:
+        """The short class name of each package's main asset, by package name."""
 
 
 class Source(Protocol):

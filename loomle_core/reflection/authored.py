@@ -1,0 +1,75 @@
+"""The classes, structs and enums that packages define."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import NamedTuple, Protocol
+
+from ..package import Export, Package, PackageError, RedirectorTail
+from .blueprints import Part, read_class
+from .model import Definition, Heading
+from .user_types import read_enum, read_struct
+
+
+class Listed(NamedTuple):
+    heading: Heading
+    stamp: Hashable
+    """Changes when the package does."""
+
+
+class Assets(Protocol):
+    """The project's packages as one request sees them, staged edits and a Patch's drafts included."""
+
+    def is_mounted(self, name: str) -> bool: ...
+
+    def package(self, name: str) -> Package | None:
+        """None if there is none. Raises SalError if it cannot be read."""
+
+    def revision(self, name: str) -> str | None: ...
+
+    def drafts(self) -> Mapping[str, Package]:
+        """By folded name. They change at any time."""
+
+    def is_draft(self, name: str) -> bool: ...
+
+    def is_shared(self, package: Package) -> bool:
+        """Whether it is one that other requests read, and so must never change."""
+
+    def is_engine_content(self, name: str) -> bool: ...
+
+    def listing(self) -> Mapping[str, Listed]:
+        """What saved and staged packages define, by lower-case path: the same object while none of them changes."""
+
+    def near(self, path: str) -> list[str]: ...
+
+    def release(self, name: str) -> None:
+        """The package need not stay in memory."""
+
+
+def read_definition(
+    package: Package, name: str, parts: Part, is_variable: Callable[[str], bool | None]
+) -> Definition | str | None:
+    """What a top-level object defines; for a redirector, the path that it leads to."""
+    export = package.child(None, name)
+    if export is None:
+        return None
+    try:
+        if export.class_name == "ObjectRedirector":
+            return destination_of(export)
+        if export.class_name == "UserDefinedStruct":
+            return read_struct(export)
+        if export.class_name == "UserDefinedEnum":
+            return read_enum(export)
+        return read_class(export, parts, is_variable) if export.class_name.endswith("GeneratedClass") else None
+    except PackageError:
+        return None  # unknown, rather than a failure of whatever request happens to mention it
+
+
+def destination_of(redirector: Export) -> str | None:
+    tail = redirector.tail
+    return tail.destination.path if isinstance(tail, RedirectorTail) and tail.destination else None
+
+
+def headings_in(package: Package) -> list[Heading]:
+    found = (read_definition(package, each.name, Part.OUTLINE, lambda _: None) for each in package.children(None))
+    return [Heading(each.path, each.kind, each.parent) for each in found if isinstance(each, Definition)]

@@ -1,0 +1,149 @@
+"""The functions, events, dispatcher signatures and macros of a Blueprint, from its graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..package import Export, Pin, PinType, Properties, UserPin
+from .conversion import from_pin_type
+from .flags import FUNC
+from .model import Direction, Function, Origin, Parameter
+from .natives import SIGNATURE_SUFFIX
+from .types import Type
+
+_CALLABLE = FUNC.BlueprintCallable | FUNC.BlueprintEvent
+_WORLD_CONTEXT = Parameter("__WorldContext", Type("object", "/Script/CoreUObject.Object"), hidden=True)
+_TEXTS = {"Category": "Category", "Keywords": "Keywords", "ToolTip": "ToolTip", "CompactNodeTitle": "CompactNodeTitle"}
+_SWITCHES = {
+    "bCallInEditor": "CallInEditor",
+    "bIsDeprecated": "DeprecatedFunction",
+    "bThreadSafe": "BlueprintThreadSafe",
+    "bIsUnsafeDuringActorConstruction": "UnsafeDuringActorConstruction",
+}
+
+
+def exports_in(properties: Properties, name: str) -> list[Export]:
+    return [each for each in properties.get(name, ()) if isinstance(each, Export)]
+
+
+def functions_of(blueprint: Export, owner: str) -> Iterator[Function]:
+    settings = blueprint.properties
+    is_library = str(settings.get("BlueprintType", "")).endswith("FunctionLibrary")
+    for graph in exports_in(settings, "FunctionGraphs"):
+        yield from _graph_function(graph, owner, is_library=is_library)
+    for interface in settings.get("ImplementedInterfaces", ()):
+        for graph in exports_in(interface, "Graphs"):
+            yield from _graph_function(graph, owner, "override")
+    for graph in exports_in(settings, "DelegateSignatureGraphs"):
+        yield from _graph_function(graph, owner, "signature")
+    pages = exports_in(settings, "UbergraphPages")
+    for page in pages:
+        pages += [graph for graph in exports_in(page.properties, "SubGraphs") if graph not in pages]
+        for node in exports_in(page.properties, "Nodes"):
+            if node.class_name in ("K2Node_CustomEvent", "K2Node_Event"):
+                yield from _event(node, owner)
+
+
+def macros_of(blueprint: Export, owner: str) -> Iterator[Function]:
+    for graph in exports_in(blueprint.properties, "MacroGraphs"):
+        tunnels = _nodes(graph, "K2Node_Tunnel")
+        entries = [node for node in tunnels if node.properties.get("bCanHaveOutputs")][:1]
+        exits = [node for node in tunnels if node.properties.get("bCanHaveInputs")][:1]
+        yield Function(
+            graph.name,
+            Origin("package", graph.path),
+            _parameters(entries, exits, authored=True),
+            meta=_meta(entries[0].properties) if entries else {},
+            declared=True,
+            owner=owner,
+            guid=graph.properties.get("GraphGuid"),
+            role="macro",
+        )
+
+
+def _nodes(graph: Export, class_name: str) -> list[Export]:
+    return [node for node in exports_in(graph.properties, "Nodes") if node.class_name == class_name]
+
+
+def _graph_function(graph: Export, owner: str, role: str = "", is_library: bool = False) -> Iterator[Function]:
+    for entry in _nodes(graph, "K2Node_FunctionEntry")[:1]:
+        stored = entry.properties
+        parent = stored.get("FunctionReference", Properties()).get("MemberParent") or stored.get("SignatureClass")
+        inherits = parent is not None and not isinstance(parent, Export) and not stored.get("bIsEditable")
+        role = role or ("override" if inherits else "function")
+        results = _nodes(graph, "K2Node_FunctionResult")[:1]
+        parameters = _parameters([entry], results, authored=role != "override", by_reference=True)
+        flags, meta = stored.get("ExtraFlags", 0) & 0xFFFFFFFF | FUNC.BlueprintEvent, _meta(stored)
+        if is_library:
+            inputs = [each for each in parameters if not each.is_output]
+            parameters = (*inputs, _WORLD_CONTEXT, *parameters[len(inputs) :])
+            flags, meta["WorldContext"] = flags | FUNC.Static, _WORLD_CONTEXT.name
+        yield Function(
+            graph.name + SIGNATURE_SUFFIX * (role == "signature"),
+            Origin("package", graph.path),
+            parameters,
+            flags | (FUNC.Delegate if role == "signature" else 0) | _out_flag(parameters),
+            meta,
+            declared=True,
+            owner=owner,
+            guid=graph.properties.get("GraphGuid"),
+            role=role,
+        )
+
+
+def _event(node: Export, owner: str) -> Iterator[Function]:
+    stored = node.properties
+    is_custom = node.class_name == "K2Node_CustomEvent"
+    reference = stored.get("EventReference", Properties()).get("MemberName") or stored.get("EventSignatureName")
+    name = stored.get("CustomFunctionName") if is_custom else reference
+    if name and (is_custom or not str(stored.get("EnabledState", "")).endswith("Disabled")):
+        parameters = _parameters([node], [], authored=is_custom, by_reference=True)
+        flags = _CALLABLE | stored.get("FunctionFlags", 0) if is_custom else FUNC.BlueprintEvent
+        yield Function(
+            str(name),
+            Origin("package", node.path),
+            parameters,
+            flags | _out_flag(parameters),
+            _meta(stored),
+            declared=True,
+            owner=owner,
+            guid=stored.get("NodeGuid"),
+            role="event" if is_custom else "override",
+        )
+
+
+def _out_flag(parameters: tuple[Parameter, ...]) -> int:
+    return FUNC.HasOutParms if any(each.is_output or each.is_reference for each in parameters) else 0
+
+
+def _parameters(
+    entries: list[Export], exits: list[Export], authored: bool, by_reference: bool = False
+) -> tuple[Parameter, ...]:
+    """An override has only real pins. With `by_reference`, arrays are passed as the compiler passes them."""
+
+    def pins(nodes: list[Export]) -> list[Pin | UserPin]:
+        if authored:
+            return [pin for node in nodes for pin in node.user_pins]
+        real = (pin for node in nodes for pin in node.pins if not pin.parent and not pin.flags & Pin.ORPHANED)
+        return [pin for pin in real if pin.type.category != "exec" and pin.name != "OutputDelegate"]
+
+    found = []
+    for pin in pins(entries):
+        is_reference = pin.type.is_reference or (by_reference and pin.type.container == PinType.ARRAY)
+        direction: Direction = "inout" if is_reference and not pin.type.is_const else "in"
+        default = pin.default_value if authored and pin.default_value else None
+        found.append(Parameter(pin.name, from_pin_type(pin.type), direction, default, pin.type.is_const, is_reference))
+    for pin in pins(exits):
+        direction = "return" if pin.name == "ReturnValue" else "out"
+        found.append(Parameter(pin.name, from_pin_type(pin.type), direction, is_const=pin.type.is_const))
+    return tuple(found)
+
+
+def _meta(node: Properties) -> dict[str, str]:
+    meta = {}
+    for stored in (node, node.get("MetaData", Properties())):
+        meta |= {key: text for name, key in _TEXTS.items() if (text := str(stored.get(name, "")))}
+        meta |= {key: "true" for name, key in _SWITCHES.items() if stored.get(name)}
+        if message := stored.get("DeprecationMessage"):
+            meta["DeprecationMessage"] = str(message)
+    return meta

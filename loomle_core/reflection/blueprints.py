@@ -1,0 +1,209 @@
+"""A Blueprint's class as it is authored now, whether or not it has been compiled since."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from enum import Flag, auto
+
+from ..package import ClassTail, Export, Package, PinType, Properties, StructField
+from .blueprint_functions import exports_in, functions_of, macros_of
+from .conversion import from_field, from_pin_type
+from .flags import CLASS, CPF
+from .model import Definition, Origin, Property
+from .natives import SIGNATURE_SUFFIX
+from .types import UNKNOWN_TYPE, Type
+
+_COMPONENT_FLAGS = CPF.BlueprintVisible | CPF.InstancedReference | CPF.NonTransactional
+_TIMELINE_FLAGS = CPF.BlueprintVisible | CPF.InstancedReference
+_WIDGET_FLAGS = CPF.BlueprintVisible | CPF.ExportObject | CPF.BlueprintReadOnly | CPF.InstancedReference | CPF.RepSkip
+_ANIMATION_FLAGS = CPF.BlueprintVisible | CPF.BlueprintReadOnly | CPF.Transient | CPF.RepSkip
+_DERIVED_FLAGS = CPF.InstancedReference | CPF.ContainsInstancedReference
+_CLASS_SWITCHES = {
+    "bGenerateAbstractClass": CLASS.Abstract,
+    "bDeprecate": CLASS.Deprecated,
+    "bGenerateConstClass": CLASS.Const,
+}
+_SETTINGS_AS_META = {"BlueprintDisplayName": "DisplayName", "BlueprintCategory": "Category"}
+
+
+class Part(Flag):
+    """What to read beyond the parent and interfaces. A Patch's drafts are read again at every question."""
+
+    OUTLINE = 0
+    PROPERTIES = auto()
+    FUNCTIONS = auto()
+    ALL = PROPERTIES | FUNCTIONS
+
+
+def blueprint_of(generated: Export) -> Export | None:
+    candidates = (export for export in generated.package.exports if export.class_name.endswith("Blueprint"))
+    return next((each for each in candidates if each.properties.get("GeneratedClass") is generated), None)
+
+
+def default_object(generated: Export) -> Export | None:
+    stored = generated.tail.default_object if isinstance(generated.tail, ClassTail) else None
+    return stored if isinstance(stored, Export) else generated.package.child(None, f"Default__{generated.name}")
+
+
+def read_class(generated: Export, parts: Part, is_variable: Callable[[str], bool | None]) -> Definition | None:
+    """`is_variable(widget class)` says whether such a widget is a variable unless it says otherwise."""
+    blueprint = blueprint_of(generated)
+    if blueprint is None:
+        return None
+    settings, path = blueprint.properties, generated.path
+    tail = generated.tail if isinstance(generated.tail, ClassTail) else ClassTail()
+    blueprint_type = str(settings.get("BlueprintType", "Normal")).rpartition("BPTYPE_")[2]
+    parent = settings.get("ParentClass")
+    interfaces = (record.get("Interface") for record in settings.get("ImplementedInterfaces", ()))
+    flags = tail.flags & ~CLASS.Abstract | sum(bit for name, bit in _CLASS_SWITCHES.items() if settings.get(name))
+    found = Definition(
+        path,
+        "interface" if blueprint_type == "Interface" else "class",
+        Origin("package", blueprint.path),
+        parent.path if parent else None,
+        tuple(each.path for each in interfaces if each),
+        flags | (tail.flags & CLASS.Abstract if blueprint_type == "MacroLibrary" else 0),
+        declared=True,
+        complete=True,
+        constructor_known=True,
+        config=tail.config if isinstance(generated.tail, ClassTail) else None,
+        asset=blueprint.path,
+        blueprint_type=blueprint_type,
+        object_class=generated.class_path,
+    )
+    if parts & Part.PROPERTIES:
+        members = _Members(blueprint, generated, tail)
+        found.properties = (*members.variables(), *members.components(), *members.widgets(is_variable))
+        texts = ((record.get("VarName"), record.get("DefaultValue")) for record in settings.get("NewVariables", ()))
+        found.defaults = {str(name): str(text) for name, text in texts if text}
+    if parts & Part.FUNCTIONS:
+        found.functions, found.macros = tuple(functions_of(blueprint, path)), tuple(macros_of(blueprint, path))
+    if parts == Part.ALL:
+        found.meta = generated.package.metadata.get(generated)
+        found.meta |= {key: str(settings[name]) for name, key in _SETTINGS_AS_META.items() if settings.get(name)}
+    return found
+
+
+class _Members:
+    def __init__(self, blueprint: Export, generated: Export, tail: ClassTail) -> None:
+        self.settings = blueprint.properties
+        self.package: Package = blueprint.package
+        self.generated = generated
+        self.owner = generated.path
+        self.origin = Origin("package", blueprint.path)
+        self.fields = {field.name.lower(): field for field in tail.fields}
+
+    def variables(self) -> Iterator[Property]:
+        for record in self.settings.get("NewVariables", ()):
+            name, pin = str(record.get("VarName")), record.get("VarType")
+            type = from_pin_type(pin) if isinstance(pin, PinType) else UNKNOWN_TYPE
+            if type.kind == "mcdelegate":
+                type = Type(type.kind, f"{self.owner}:{name}{SIGNATURE_SUFFIX}")
+            field = self.fields.get(name.lower())
+            compiled = _same_storage(type, from_field(field)) if field else self._has_old_field(name)
+            meta = {
+                str(each.get("DataKey")): str(each.get("DataValue", "")) for each in record.get("MetaDataArray", ())
+            }
+            meta |= {"DisplayName": str(record.get("FriendlyName", name)), "Category": str(record.get("Category", ""))}
+            flags = record.get("PropertyFlags", 0) | (CPF.ExposeOnSpawn if meta.get("ExposeOnSpawn") == "true" else 0)
+            notify = str(record.get("RepNotifyFunc", "None"))
+            yield Property(
+                name,
+                _as_compiled(type, from_field(field)) if field and compiled else type,
+                self.origin,
+                flags | (field.flags & _DERIVED_FLAGS if field and compiled else 0),
+                meta,
+                declared=True,
+                owner=self.owner,
+                guid=record.get("VarGuid"),
+                role="dispatcher" if type.kind == "mcdelegate" else "variable",
+                compiled=compiled,
+                rep_notify="" if notify == "None" else notify,
+                rep_condition=str(record.get("ReplicationCondition", "")).rpartition("::")[2],
+            )
+
+    def components(self) -> Iterator[Property]:
+        script = self.settings.get("SimpleConstructionScript")
+        nodes = exports_in(script.properties, "RootNodes") if isinstance(script, Export) else []
+        for node in nodes:
+            stored = node.properties
+            nodes += [child for child in exports_in(stored, "ChildNodes") if child not in nodes]
+            template = stored.get("ComponentTemplate")
+            cls = stored.get("ComponentClass") or (template.cls if isinstance(template, Export) else None)
+            name = str(stored.get("InternalVariableName") or stored.get("VariableName"))
+            found = self._object(name, cls.path if cls else "", "component", _COMPONENT_FLAGS, stored)
+            yield replace(found, guid=stored.get("VariableGuid"))
+        for timeline in exports_in(self.settings, "Timelines"):
+            stored = timeline.properties
+            name = str(stored.get("VariableName") or timeline.name.removesuffix("_Template"))
+            found = self._object(name, "/Script/Engine.TimelineComponent", "timeline", _TIMELINE_FLAGS, stored)
+            yield replace(found, guid=stored.get("TimelineGuid"))
+
+    def widgets(self, is_variable: Callable[[str], bool | None]) -> Iterator[Property]:
+        tree = self.settings.get("WidgetTree")
+        if not isinstance(tree, Export):
+            return
+        guids = dict(self.settings.get("WidgetVariableNameToGuidMap", {}).items())
+        for widget in _widgets_in(tree):
+            exposed = widget.properties.get("bIsVariable")
+            if exposed is None:
+                exposed = is_variable(widget.class_path)
+            if self._compiled_as_variable(widget) if exposed is None else exposed:
+                found = self._object(widget.name, widget.class_path, "widget", _WIDGET_FLAGS, widget.properties)
+                yield replace(found, guid=guids.get(widget.name))
+        for each in exports_in(self.settings, "Animations"):
+            found = self._object(each.name, each.class_path, "animation", _ANIMATION_FLAGS, Properties())
+            yield replace(found, meta={"Category": "Animations"}, guid=guids.get(each.name))
+
+    def _compiled_as_variable(self, widget: Export) -> bool:
+        """For a class that no source describes. A widget that is newer than the last compile is taken to be one."""
+        tree = self.package.child(self.generated, "WidgetTree")
+        copy = tree and self.package.child(tree, widget.name)
+        if copy and "bIsVariable" in copy.properties:
+            return not copy.properties["bIsVariable"]
+        field: StructField | None = self.fields.get(widget.name.lower())
+        return bool(field.flags & CPF.BlueprintVisible) if field else copy is None
+
+    def _object(self, name: str, cls: str, role: str, flags: int, stored: Properties) -> Property:
+        meta = {"Category": str(stored.get("CategoryName") or "Default")}
+        compiled = name.lower() in self.fields or self._has_old_field(name)
+        type = Type("object", cls)
+        return Property(name, type, self.origin, flags, meta, True, self.owner, role=role, compiled=compiled)
+
+    def _has_old_field(self, name: str) -> bool:
+        """Before 4.25 a field is an export."""
+        export = self.package.child(self.generated, name)
+        return export is not None and export.class_name.endswith("Property")
+
+
+def _widgets_in(tree: Export) -> list[Export]:
+    """Those that hang in the tree: a file can also keep removed ones."""
+    root = tree.properties.get("RootWidget")
+    found = dict.fromkeys([root] if isinstance(root, Export) else [])
+    found |= dict.fromkeys(each for _, each in tree.properties.get("NamedSlotBindings", {}).items() if each)
+    pending = [each for each in found if isinstance(each, Export)]
+    for widget in pending:
+        inside = [slot.properties.get("Content") for slot in exports_in(widget.properties, "Slots")]
+        inside += [each.get("Content") for each in widget.properties.get("NamedSlotBindings", ())]
+        for each in inside:
+            if isinstance(each, Export) and each not in found:
+                found[each] = None
+                pending.append(each)
+    return pending
+
+
+def _same_storage(authored: Type, compiled: Type) -> bool:
+    """Whether a field was compiled from this declaration, rather than from one that has been retyped since."""
+    if authored.is_enum or authored.kind == "struct":
+        return authored.target_name.lower() == compiled.target_name.lower()
+    kinds = {authored.kind, compiled.kind}
+    same_kind = len(kinds) == 1 or kinds in ({"float", "double"}, {"object", "interface"}, {"object", "weakobject"})
+    return same_kind and all(map(_same_storage, authored.inner, compiled.inner))
+
+
+def _as_compiled(authored: Type, compiled: Type) -> Type:
+    """A pin does not say whether an enum is an `enum class`."""
+    if authored.inner:
+        return authored._replace(inner=tuple(map(_as_compiled, authored.inner, compiled.inner)))
+    return authored._replace(kind=compiled.kind, inner=compiled.inner)

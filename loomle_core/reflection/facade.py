@@ -1,0 +1,208 @@
+"""`workspace.reflection`: what one request can ask about types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..package import Guid, InvalidValue, Package, PinType, PropertyType, Ref, Release, parse_pin_type
+from ..sal.diagnostics import SalError, did_you_mean
+from . import config
+from .blueprints import Part
+from .conversion import detached_import, fits_pin, from_pin_type, to_pin_type, to_property_type
+from .hierarchy import Hierarchy
+from .merge import merge_property, merge_subobject
+from .model import OBJECT_CLASS, Definition, Function, Property, Subobject
+from .shorthand import CODE, FORMS, parse_shorthand
+from .types import Type
+
+_OBJECT_CLASSES = {"struct": "ScriptStruct", "enum": "Enum", "byte": "Enum", "delegate": "DelegateFunction"}
+_UNSEEN_OBJECT_CLASSES = {"struct": "UserDefinedStruct", "enum": "UserDefinedEnum", "byte": "UserDefinedEnum"}
+
+
+class Reflection(Hierarchy):
+    """Members are a class's effective ones: its own, then each ancestor's, the first of a name winning."""
+
+    # Members.
+
+    def properties(self, path: str) -> Sequence[Property]:
+        """In the order of their tags."""
+        return list(self._properties(path).values())
+
+    def property(self, path: str, name: str) -> Property | None:
+        """By stored name, else by authored name or through a redirect."""
+        known = self._properties(path)
+        found = known.get(name.lower()) or next((p for p in known.values() if p.label.lower() == name.lower()), None)
+        return found or known.get(self._redirected("property", path, name))
+
+    def functions(self, path: str) -> Sequence[Function]:
+        """Each as it is declared, those of interfaces included. Overrides are only in `get(path).functions`."""
+        return list(self._functions(path).values())
+
+    def function(self, path: str, name: str) -> Function | None:
+        known = self._functions(path)
+        return known.get(name.lower()) or known.get(self._redirected("function", path, name))
+
+    def macros(self, path: str) -> Sequence[Function]:
+        found = self.get(path, Part.FUNCTIONS)
+        return found.macros if found else ()
+
+    def signature(self, delegate: Type | str) -> Function | None:
+        """The signature of a delegate type, or at a signature's path."""
+        path = delegate if isinstance(delegate, str) else delegate.target
+        if (found := self.get(path)) and found.kind == "delegate" and found.functions:
+            return found.functions[0]
+        owner, _, name = path.rpartition(":")
+        return self.function(owner, name) if owner else None
+
+    def subobjects(self, path: str) -> list[Subobject]:
+        """The native default subobjects of a class, each with what subclasses changed."""
+        found: dict[str, Subobject] = {}
+        for each in reversed(self.ancestors(path, Part.OUTLINE)):
+            for own in each.subobjects:
+                known = found.get(key := own.name.lower())
+                found[key] = replace(merge_subobject(own, known), owner=known.owner) if known else own
+        return list(found.values())
+
+    def is_complete(self, path: str) -> bool:
+        """Whether every member is known, so that one that is not found is missing rather than unchecked."""
+        lineage = self.ancestors(path, Part.OUTLINE)
+        interfaces = [self.get(name, Part.OUTLINE) for name in self.interfaces(path)]
+        listed = (each and (each.complete or each.path == OBJECT_CLASS) for each in [*lineage, *interfaces])
+        return self.is_rooted(lineage) and all(listed)
+
+    def missing_member(self, path: str, noun: str, name: str, names: Sequence[str], code: str) -> SalError:
+        """The refusal for a name that is not among `names`."""
+        is_complete, near = self.is_complete(path), did_you_mean(name, names)
+        advice = " ".join(filter(None, [near, None if is_complete else self.supplier("")]))
+        return SalError(
+            code, f"{path} has no {'' if is_complete else 'known '}{noun} `{name}`.", suggestion=advice or None
+        )
+
+    def _properties(self, path: str) -> dict[str, Property]:
+        def gather(lineage: Sequence[Definition], inherited: dict[str, Property]) -> dict[str, Property]:
+            for definition in reversed(lineage):
+                own, inherited = {}, dict(inherited)
+                for each in definition.properties:
+                    above = inherited.get(key := each.name.lower())
+                    if above is None or (each.declared and each.role not in ("widget", "animation")):
+                        own[key] = each
+                    elif not each.declared:  # a saved tag does not say which class declares it
+                        inherited[key] = replace(merge_property(each, above), owner=above.owner)
+                inherited = own | {key: each for key, each in inherited.items() if key not in own}
+            return inherited
+
+        authored, native = self._split(self.ancestors(path, Part.PROPERTIES))
+        return gather(
+            authored, self.cached(("properties", native[0].path), lambda: gather(native, {})) if native else {}
+        )
+
+    def _functions(self, path: str) -> dict[str, Function]:
+        def gather(lineage: Sequence[Definition], inherited: dict[str, Function]) -> dict[str, Function]:
+            for definition in reversed(lineage):
+                bases = [base for name in definition.interfaces for base in self.ancestors(name, Part.FUNCTIONS)]
+                inherited = {each.name.lower(): each for base in bases for each in base.functions} | inherited
+                own = {}
+                for each in definition.functions:
+                    above = inherited.get(each.name.lower())
+                    if each.role != "override" and (above is None or (each.declared and not each.role)):
+                        own[each.name.lower()] = each
+                inherited = own | {key: each for key, each in inherited.items() if key not in own}
+            return inherited
+
+        authored, native = self._split(self.ancestors(path, Part.FUNCTIONS))
+        return gather(
+            authored, self.cached(("functions", native[0].path), lambda: gather(native, {})) if native else {}
+        )
+
+    @staticmethod
+    def _split(lineage: list[Definition]) -> tuple[list[Definition], list[Definition]]:
+        first_native = next((at for at, each in enumerate(lineage) if each.is_native), len(lineage))
+        return lineage[:first_native], lineage[first_native:]
+
+    def _redirected(self, kind: str, path: str, name: str) -> str:
+        renamed = (self.natives.redirects.member(kind, each.path, name) for each in self.ancestors(path, Part.OUTLINE))
+        return next(filter(None, renamed), "").lower()
+
+    # Types.
+
+    def parse_type(self, text: str) -> Type:
+        """A shorthand such as `Actor[]`, or pin type text. Refuses with `validation.type_invalid`."""
+        return from_pin_type(self.parse_pin_type(text)) if text.lstrip()[:1] == "(" else parse_shorthand(text, self)
+
+    def parse_pin_type(self, text: str, package: Package | None = None) -> PinType:
+        """The same as a pin type for `package`, keeping what only pin type text can say, such as bIsReference."""
+        from .context import ReflectedContext
+
+        if text.lstrip()[:1] != "(":
+            return self.pin_type(parse_shorthand(text, self), package)
+        try:
+            given = parse_pin_type(text, ReflectedContext(self, package))
+        except InvalidValue as error:
+            raise SalError(CODE, error.message) from error
+        type = from_pin_type(given)
+        for each in (type, *type.inner):
+            self._check_target(each, text)
+        found = self.pin_type(type, package)
+        if given.category.lower() == found.category != "real":
+            found.subcategory = given.subcategory
+        return replace(found, is_reference=given.is_reference, is_const=given.is_const)
+
+    def _check_target(self, type: Type, text: str) -> None:
+        if type.kind == "unknown":
+            raise SalError(CODE, f"`{text[:200]}` has an unknown category.", expected=FORMS)
+        wanted = {"struct": ("struct",), "byte": ("enum",)}.get(type.kind, ("class", "interface"))
+        needs_one = type.kind in ("struct", "object", "class", "softobject", "softclass", "interface")
+        found = self.get(type.target, Part.OUTLINE)
+        if (needs_one and not type.target) or (found and found.kind not in (*wanted, "delegate")):
+            raise SalError(CODE, f"A type of the category {type.kind} needs a {wanted[0]} as its object.")
+
+    def pin_type(self, type: Type, package: Package | None = None) -> PinType:
+        """In the form of the package's version. Its Refs are imported into a Patch's draft, and detached otherwise."""
+        if not fits_pin(type):
+            raise SalError(CODE, f"A Blueprint cannot hold a value of the type {type.property_text}.")
+        return to_pin_type(type, self._release_of(package), lambda path, kind: self.reference(path, package, kind))
+
+    def property_type(self, type: Type, package: Package | None = None) -> PropertyType:
+        """The type of a tag in that package."""
+
+        def guid_of(path: str) -> Guid | None:
+            found = None if path.startswith("/Script/") else self.get(path)
+            return found.guid if found else None
+
+        return to_property_type(type, self._release_of(package), guid_of)
+
+    def reference(self, path: str, package: Package | None, kind: str = "class") -> Ref:
+        """The Ref for a class, struct or enum, as in `pin_type`. `kind` counts only if no source knows the path."""
+        if not path.startswith("/"):
+            raise SalError(CODE, f"The module of the type `{path}` is not known.", suggestion=self.supplier(path))
+        found = self.get(path, Part.OUTLINE)
+        if package and (known := package.find(path) or package.find_import(found.path if found else path)):
+            return known
+        path, kind = (found.path, found.kind) if found else (path, kind)
+        if found and found.object_class:
+            class_path = found.object_class
+        elif path.startswith("/Script/"):
+            class_path = f"/Script/CoreUObject.{_OBJECT_CLASSES.get(kind, 'Class')}"
+        else:
+            class_path = f"/Script/Engine.{_UNSEEN_OBJECT_CLASSES.get(kind, 'BlueprintGeneratedClass')}"
+        if class_path.endswith(".UserDefinedStruct"):
+            module = "CoreUObject" if self._release_of(package) >= (5, 5) else "Engine"
+            class_path = f"/Script/{module}.UserDefinedStruct"
+        return self.refer(path, class_path, package)
+
+    def refer(self, path: str, class_path: str, package: Package | None) -> Ref:
+        """The Ref for any object whose class is known, as in `pin_type`."""
+        if package is None or self.assets.is_shared(package):
+            return detached_import(path, class_path)
+        return package.import_object(path, class_path)
+
+    def _release_of(self, package: Package | None) -> Release:
+        return package.version.engine if package else self.site.release
+
+    # Config.
+
+    def config_section(self, name: str, section: str) -> config.Section:
+        """A section of the layered ini files of one config (Game, Engine)."""
+        site = self.site
+        return config.read_section(config.layers(name, site.root, site.plugin_roots(), site.engine_root), section)

@@ -1,0 +1,145 @@
+"""The native sources as one. It lives as long as the process, and forgets what it merged when a source changes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from . import config
+from .flags import FUNC
+from .merge import merge
+from .model import Definition, Function, Heading
+from .redirects import Redirects, redirect_lines, redirects_of
+from .source import Site, Source
+from .types import REFERENCES, Type, short_name
+
+SIGNATURE_SUFFIX = "__DelegateSignature"
+_SOURCES = ("headers", "learned", "catalog")
+_KINDS_NAMED = {"struct": ("struct",), "enum": ("enum",), "byte": ("enum",)} | dict.fromkeys(
+    REFERENCES, ("class", "interface")
+)
+
+
+class NativeSources:
+    def __init__(self, site: Site, sources: Sequence[Source] | None = None) -> None:
+        self.site = site
+        self._given = sources
+        self._token: Hashable = None
+        self._current: Natives | None = None
+
+    @cached_property
+    def sources(self) -> Sequence[Source]:
+        """Most trusted first."""
+        if self._given is not None:
+            return self._given
+        modules = (import_module(f"{__package__}.{name}") for name in _SOURCES if _landed(name))
+        return [module.open_source(self.site) for module in modules if hasattr(module, "open_source")]
+
+    def current(self) -> Natives:
+        site = self.site
+        files = config.files_in(site.engine_root / "Engine/Config", "BaseEngine.ini") if site.engine_root else []
+        files += [file for plugin in site.plugin_roots() for file in config.files_in(plugin / "Config")]
+        lines = redirect_lines([*files, *config.files_in(site.root / "Config", "DefaultEngine.ini")])
+        token = site.release, lines, *(source.refresh() for source in self.sources)
+        if self._current is None or token != self._token:
+            self._token, self._current = token, Natives(self.sources, redirects_of(lines))
+        return self._current
+
+
+def _landed(name: str) -> bool:
+    from importlib.util import find_spec
+
+    return find_spec(f"{__package__}.{name}") is not None
+
+
+class Natives:
+    """What the sources say for as long as none of them changes."""
+
+    def __init__(self, sources: Sequence[Source], redirects: Redirects) -> None:
+        self.sources = sources
+        self.redirects = redirects
+        self.memo: dict[Hashable, Any] = {}
+        self._merged: dict[str, Definition | None] = {}
+
+    def get(self, path: str) -> Definition | None:
+        if (key := path.lower()) not in self._merged:
+            self._merged[key] = self._merge(path)
+        return self._merged[key]
+
+    @cached_property
+    def headings(self) -> dict[str, Heading]:
+        """By lower-case path. A parent may still be a bare name."""
+        found: dict[str, Heading] = {}
+        for source in self.sources:
+            for heading in source.headings():
+                known = found.get(key := heading.path.lower())
+                if known is None:
+                    found[key] = heading
+                elif known.parent is None or heading.kind == "interface":
+                    found[key] = Heading(known.path, heading.kind, known.parent or heading.parent)
+        return {key: each for key, each in found.items() if not self._is_old_name(each.path, found)}
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Heading]]:
+        found: dict[str, list[Heading]] = {}
+        for heading in self.headings.values():
+            found.setdefault(short_name(heading.path).lower(), []).append(heading)
+        return found
+
+    def full_path(self, name: str, kinds: Sequence[str], beside: str = "") -> str:
+        """The path for a bare name, or the name itself if no source knows it."""
+        if not name or name.startswith("/"):
+            return name and self.redirects.path(name)
+        found = [each.path for each in self.by_name.get(name.lower(), ()) if each.kind in kinds]
+        module = beside.partition(".")[0] + "."
+        return next((path for path in found if path.startswith(module)), found[0] if found else name)
+
+    def _is_old_name(self, path: str, known: dict[str, Heading]) -> bool:
+        return (new := self.redirects.path(path).lower()) != path.lower() and new in known
+
+    def _merge(self, path: str) -> Definition | None:
+        new = self.redirects.path(path)
+        # The project's older files show a renamed type under its old name.
+        said = (source.get(new) or (source.get(path) if new != path else None) for source in self.sources)
+        parts = [self._completed(part) for part in said if part]
+        if not parts:
+            return None
+        return merge(parts[0].path if parts[0].path.lower() == new.lower() else new, parts)
+
+    def _completed(self, part: Definition) -> Definition:
+        def typed(member: Any) -> Any:
+            type = self._type(member.type, part.path)
+            return member if type == member.type else replace(member, type=type)
+
+        def signed(function: Function) -> Function:
+            parameters = tuple(map(typed, function.parameters))
+            return function if parameters == function.parameters else replace(function, parameters=parameters)
+
+        classes = _KINDS_NAMED["class"]
+        return replace(
+            part,
+            parent=part.parent and self.full_path(part.parent, classes if part.is_class else (part.kind,), part.path),
+            interfaces=tuple(self.full_path(each, classes, part.path) for each in part.interfaces),
+            properties=tuple(map(typed, part.properties)),
+            functions=tuple(map(signed, part.functions)),
+            subobjects=tuple(replace(each, cls=self.full_path(each.cls, classes)) for each in part.subobjects),
+        )
+
+    def _type(self, type: Type, beside: str) -> Type:
+        if type.inner:
+            type = type._replace(inner=tuple(self._type(each, beside) for each in type.inner))
+        if not type.target or type.kind == "fieldpath":
+            return type
+        target = self.full_path(type.target, _KINDS_NAMED.get(type.kind, ("delegate",)), beside)
+        if type.kind == "struct" and not target.startswith("/"):
+            # In C++ a delegate is named like a struct.
+            signature = self.full_path(target + SIGNATURE_SUFFIX, ("delegate",), beside)
+            if signature.startswith("/") and (found := next(filter(None, (s.get(signature) for s in self.sources)))):
+                is_multicast = any(each.flags & FUNC.MulticastDelegate for each in found.functions)
+                return Type("mcdelegate" if is_multicast else "delegate", signature)
+        if type.kind == "enum" and any((found := s.get(target)) and found.scoped is False for s in self.sources):
+            return Type("byte", target)
+        return type if target == type.target else type._replace(target=target)

@@ -1,0 +1,32 @@
+"""The part of reflection that Domains use, through loomle_core.api."""
+
+from .context import ReflectedContext
+from .conversion import fits_pin, from_field, from_pin_type, from_property_type
+from .facade import Reflection
+from .flags import CLASS, CPF, FUNC, flag_text
+from .model import OBJECT_CLASS, Definition, EnumEntry, Function, Heading, Origin, Parameter, Property, Subobject
+from .types import Type, short_name
+
+__all__ = [
+    "CLASS",
+    "CPF",
+    "FUNC",
+    "OBJECT_CLASS",
+    "Definition",
+    "EnumEntry",
+    "Function",
+    "Heading",
+    "Origin",
+    "Parameter",
+    "Property",
+    "ReflectedContext",
+    "Reflection",
+    "Subobject",
+    "Type",
+    "fits_pin",
+    "flag_text",
+    "from_field",
+    "from_pin_type",
+    "from_property_type",
+    "short_name",
+]

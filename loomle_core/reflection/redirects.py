@@ -1,0 +1,77 @@
+"""CoreRedirects: the renames that a project's config declares."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from .config import lines_of
+from .types import short_name
+
+_PAIR = re.compile(r'(\w+)\s*=\s*(?:"([^"]*)"|([^,()\s]+))')
+_TYPES = ("classredirects", "structredirects", "enumredirects", "activeclassredirects", "activestructredirects")
+_PACKAGES = ("packageredirects", "activegamenameredirects")
+_MEMBERS = {"propertyredirects": "property", "functionredirects": "function"}
+_KEYS = frozenset((*_TYPES, *_PACKAGES, *_MEMBERS))
+_MOST_HOPS = 8
+
+Lines = tuple[tuple[str, str], ...]
+
+
+def redirect_lines(files: Iterable[Path]) -> Lines:
+    found = ((key.lstrip("+.").lower(), value) for file in files for _, key, value in lines_of(file))
+    return tuple(line for line in found if line[0] in _KEYS)
+
+
+class Redirects:
+    def __init__(self, lines: Lines = ()) -> None:
+        self._types: dict[str, str] = {}
+        self._packages: dict[str, str] = {}
+        self._prefixes: dict[str, str] = {}
+        self._members: dict[tuple[str, str, str], str] = {}
+        for key, value in lines:
+            fields = {name.lower(): quoted or bare for name, quoted, bare in _PAIR.findall(value)}
+            old, new = (
+                next(filter(None, (fields.get(f"{age}{word}name") for word in ("", "class", "struct", "game"))), "")
+                for age in ("old", "new")
+            )
+            if not old or not new or "instanceonly" in fields:
+                continue
+            if key in _TYPES:
+                self._types[old.lower()] = new
+            elif key in _MEMBERS:
+                owner = old[: -len(short_name(old)) - 1]
+                self._members[_MEMBERS[key], short_name(owner).lower(), short_name(old).lower()] = short_name(new)
+            elif fields.get("matchsubstring", "").lower() == "true" or old.endswith("..."):
+                self._prefixes[old.removesuffix("...").lower()] = new
+            else:
+                self._packages[_module(old).lower()] = _module(new)
+
+    def path(self, path: str) -> str:
+        """Where a class, struct or enum is now."""
+        for _ in range(_MOST_HOPS):
+            package, dot, name = path.partition(".")
+            new = self._types.get(path.lower()) or self._types.get(name.lower()) or name
+            moved = new if new.startswith("/") else self._package(package) + dot + new
+            if moved == path:
+                break
+            path = moved
+        return path
+
+    def member(self, kind: str, owner: str, name: str) -> str | None:
+        """The new name of a `property` or `function`."""
+        return self._members.get((kind, short_name(owner).lower(), name.lower()))
+
+    def _package(self, package: str) -> str:
+        key = package.lower()
+        moved = (new + package[len(old) :] for old, new in self._prefixes.items() if key.startswith(old))
+        return self._packages.get(key) or next(moved, package)
+
+
+redirects_of = lru_cache(maxsize=8)(Redirects)
+
+
+def _module(name: str) -> str:
+    return name if name.startswith("/") else f"/Script/{name}"
