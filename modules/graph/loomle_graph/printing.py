@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from loomle_blueprint.health import print_health
 from loomle_blueprint.kinds.flow import Comment, TimelineNode
 from loomle_blueprint.model import Node, pin_names
 from loomle_blueprint.printing import pin_fields
 from loomle_blueprint.targets import hand_off_to_graph
 from loomle_blueprint.values import exported, saved_fields
 from loomle_core.api import Local, Member, Name, ObjectWriter, Pin, PinRef, StableRef, Tag
-from loomle_graph.health import print_health
 from loomle_graph.opened import OpenGraph
 from loomle_graph.timelines import timeline_fields
 from loomle_graph.traversal import Region

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from loomle_blueprint.health import print_health_index
 from loomle_blueprint.model import Component, Dispatcher, Node, NodePin, Variable, is_exec
 from loomle_core.api import Column, Operations, Pin, QueryRequest, SalError, pin_type_text
-from loomle_graph.health import print_health_index
 from loomle_graph.opened import OpenGraph
 from loomle_graph.printing import Printer
 from loomle_graph.traversal import Region, is_entry, islands, walk
