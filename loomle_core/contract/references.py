@@ -24,22 +24,28 @@ class UseReader:
     """The uses in one package, judged from it alone. Called with packages of any kind."""
     show: Callable[[QueryRequest[Any], Package, Site], None]
     """Print a site under its owners. `request.out.printed` tells which of those the page has already."""
+    describe: Callable[[Site], str] = lambda site: site.place
+    """A site in a few words, for messages."""
 
 
 def list_uses(
-    request: QueryRequest[Any], member: Declaration, inherits: Callable[[str], bool], within: Package
+    request: QueryRequest[Any],
+    member: Declaration,
+    inherits: Callable[[Use], bool],
+    within: Package,
+    is_local: Callable[[Site], bool] = lambda site: True,
 ) -> list[Site]:
-    """The sites for a `references` collection: those `within` a package, or all if the Query says `in project`.
+    """The sites for a `references` collection: the local ones `within` a package, or all with `in project`.
 
-    `inherits` tells whether a class has the member. It is not needed for a Blueprint's member across the project.
+    `inherits` tells whether a use's class has the member. It is not asked about a Blueprint's member in the project.
     """
-    finder = UseFinder(request.workspace)
-    if not request.statement.get("scope") or member.scope:
-        sites = finder.sites(member, inherits, within)
+    finder, in_project = UseFinder(request.workspace), request.statement.get("scope")
+    if member.scope or not in_project:
+        sites = [site for site in finder.sites(member, inherits, within) if in_project or is_local(site)]
         unreadable = finder.failures
     else:
         heirs = None if member.is_native else finder.heirs(member.owner)
-        sites = finder.sites(member, inherits if heirs is None else lambda path: fold(path) in heirs)
+        sites = finder.sites(member, inherits if heirs is None else lambda use: fold(use.owner) in heirs)
         unreadable = finder.unreadable()
     if unreadable:
         request.out.warn(
@@ -50,10 +56,10 @@ def list_uses(
     in_text = [site for site in sites if all(use.role == "string" for use in site.uses)]
     if in_text:
         request.out.warn(
-            "validation.reference_in_text",
-            f"`{member.name}` is also named in text, as by a timer. A rename updates these too.",
+            "validation.reference_by_name",
+            f"`{member.name}` is also named by pins, such as a timer's function name or a spawn pin.",
             "info",
-            matches=[f"{site.package} {site.uses[0].field}" for site in in_text[:_MOST_LISTED]],
+            matches=[f"{site.package}: {site.reader.describe(site)}" for site in in_text[:_MOST_LISTED]],
         )
     sites = [site for site in sites if any(use.role == "use" for use in site.uses)]
     request.listing = f"{zlib.crc32(ascii([(site.package, site.place) for site in sites]).encode()):08x}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when the tables change, or what is read into them."""
 
 _BUSY_SECONDS = 10
@@ -35,7 +35,7 @@ _TABLES = (
     "CREATE INDEX failed_readings ON readings (package_id) WHERE cause IS NOT NULL",
     """CREATE TABLE uses (
         package_id INTEGER, reader TEXT, name_key TEXT, owner TEXT, name TEXT, family TEXT, site TEXT, field TEXT,
-        guid TEXT, scope TEXT, role TEXT)""",
+        guid TEXT, scope TEXT, role TEXT, declarer TEXT)""",
     "CREATE INDEX uses_by_package ON uses (package_id)",
     "CREATE INDEX uses_by_name ON uses (name_key)",
     "CREATE INDEX uses_by_guid ON uses (guid) WHERE guid != ''",

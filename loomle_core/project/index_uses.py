@@ -35,6 +35,8 @@ class Use(NamedTuple):
     """The function, for a local variable."""
     role: Literal["use", "string", "declaration", "parent"] = "use"
     """A `string` names the member in text. A `parent` says that `owner` derives from, or implements, class `name`."""
+    declarer: str = ""
+    """The class that declares the member, if the site says so."""
 
 
 class Row(NamedTuple):
@@ -179,7 +181,7 @@ def store_uses(db: sqlite3.Connection, reader: str, readings: Sequence[Reading])
         "INSERT INTO readings VALUES (?, ?, ?, ?)", ((row.id, reader, *fault) for row, _, *fault in readings)
     )
     db.executemany(
-        f"INSERT INTO uses VALUES (?{', ?' * 10})",
+        f"INSERT INTO uses VALUES (?{', ?' * 11})",
         ((row.id, reader, *map(_storable, (fold(use.name), *use))) for row, uses, _, _ in readings for use in uses),
     )
 

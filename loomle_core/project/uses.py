@@ -113,9 +113,10 @@ class UseFinder:
             found |= {fold(path): path for path in level}
         return found
 
-    def sites(self, member: Declaration, inherits: Callable[[str], bool], within: Package | None = None) -> list[Site]:
-        """Every use, by package. `inherits` tells whether a class has the member; `heirs` may have been asked for it.
+    def sites(self, member: Declaration, inherits: Callable[[Use], bool], within: Package | None = None) -> list[Site]:
+        """Every use, by package.
 
+        `inherits` tells whether a use's class has the member. Across the project, ask `heirs` first.
         As in Unreal, a name that resolves wins over a Guid: saved Guids are often missing or stale.
         """
         guid = str(member.guid) if member.guid else ""
@@ -124,14 +125,14 @@ class UseFinder:
         found = self._known([member.name], guid, within)
         other_names = {use.name for _, _, use in found if fold(use.name) != fold(member.name)}
         declared = self._known(other_names, within=within) if other_names else []
-        taken = {fold(use.name) for _, _, use in declared if use.role == "declaration" and inherits(use.owner)}
+        taken = {fold(use.name) for _, _, use in declared if use.role == "declaration" and inherits(use)}
         sites: dict[tuple[str, str, str], Site] = {}
         for package, reader, use in found:
             is_renamed = fold(use.name) != fold(member.name)
-            in_scope = fold(use.scope) == fold(member.scope) or (use.scope and member.scope and use.guid == guid)
+            in_scope = fold(use.scope) == fold(member.scope)
             if use.role not in ("use", "string") or use.family != member.family or not in_scope:
                 continue
-            if inherits(use.owner) and not (is_renamed and fold(use.name) in taken):
+            if inherits(use) and not (is_renamed and fold(use.name) in taken):
                 site = Site(package, self._readers[reader], use.site, [])
                 sites.setdefault((package, reader, use.site), site).uses.append(use)
         return sorted(sites.values(), key=lambda site: fold(site.package))

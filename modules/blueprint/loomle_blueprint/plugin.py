@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Check, Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import Check, Domain, OpenTarget, Operations, Target, TargetSpec, UseReader, Workspace, hookimpl
 
 _HERE = Path(__file__).parent
 _TARGET = 'bp = target {domain: blueprint, asset: "/Game/BP_Door"'
@@ -44,8 +44,16 @@ def loomle_grammar(domain: str) -> Path | None:
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "blueprint":
         from loomle_blueprint import fields, queries
+        from loomle_blueprint.references import query as references
 
-        yield from (queries.operations, fields.operations)
+        yield from (queries.operations, references.operations, fields.operations)
+
+
+@hookimpl
+def loomle_use_readers() -> Iterable[UseReader]:
+    from loomle_blueprint.references.reader import READER
+
+    yield READER
 
 
 @hookimpl

@@ -43,6 +43,6 @@ def loomle_grammar(domain: str) -> Path | None:
 @hookimpl
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "graph":
-        from loomle_graph import fields, queries
+        from loomle_graph import fields, queries, references
 
-        yield from (queries.operations, fields.operations)
+        yield from (queries.operations, references.operations, fields.operations)

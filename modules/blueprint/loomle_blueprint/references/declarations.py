@@ -1,0 +1,121 @@
+"""What a Blueprint declares, and which declaration a name leads to."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from loomle_blueprint.model import (
+    Blueprint,
+    Component,
+    Dispatcher,
+    Graph,
+    LocalVariable,
+    Node,
+    Timeline,
+    Variable,
+    blueprint_in,
+    named,
+)
+from loomle_blueprint.references.spots import Family, Spot, class_of, class_path
+from loomle_core.api import NO_GUID, Declaration, Export, RedirectorTail, SalError, Workspace, fold
+
+Declared = Variable | Component | Graph | Node | Timeline
+
+CUSTOM_EVENT = "K2Node_CustomEvent"
+
+
+def declaration_of(blueprint: Blueprint, subject: Declared) -> Declaration | None:
+    """None for a graph or node that declares nothing, such as an event graph."""
+    owner = class_of(blueprint)
+    match subject:
+        case LocalVariable():
+            return Declaration("variable", owner, subject.name, subject.guid, subject.function.name)
+        case Dispatcher():
+            return Declaration("dispatcher", owner, subject.name, subject.guid)
+        case Variable():
+            return Declaration("variable", owner, subject.name, subject.guid)
+        case Component():
+            return Declaration("component", owner, subject.name, subject.guid)
+        case Timeline():
+            return Declaration("timeline", owner, subject.name)
+        case Graph() if subject.listed_in == "MacroGraphs":
+            return Declaration("macro", owner, subject.name, subject.guid)
+        case Graph() if subject.listed_in in ("FunctionGraphs", "ImplementedInterfaces"):
+            return Declaration("function", owner, subject.name, subject.guid)
+        case Node() if subject.class_name == CUSTOM_EVENT:
+            return Declaration("event", owner, subject.get("CustomFunctionName", "None"), subject.guid)
+        case Node() if subject.class_name == "K2Node_Timeline":
+            return Declaration("timeline", owner, subject.get("TimelineName", "None"))
+    return None
+
+
+def declarations_in(blueprint: Blueprint) -> Iterator[Declaration]:
+    owner = class_of(blueprint)
+    # From the records, since the types in very old files cannot be read.
+    for record in blueprint.get("NewVariables", ()):
+        yield Declaration("variable", owner, record.get("VarName", "None"), record.get("VarGuid", NO_GUID))
+    graphs = (Graph(export, blueprint) for _, export in blueprint.listings())
+    events = (Node(each, blueprint) for each in blueprint.package.exports if each.class_name == CUSTOM_EVENT)
+    subjects: tuple[Declared, ...] = (*blueprint.components, *blueprint.timelines, *graphs, *events)
+    yield from filter(None, (declaration_of(blueprint, each) for each in subjects))
+
+
+def bases_of(workspace: Workspace, path: str) -> Iterator[tuple[str, Blueprint | None]]:
+    """A class and all it derives from or implements, nearest first, up to those that are native or cannot be read."""
+    pending = [path]
+    for each in pending:
+        blueprint, above = None, []
+        name, _, short_name = each.partition(".")
+        with suppress(SalError):
+            if not each.startswith("/Script/") and workspace.exists(name):
+                package = workspace.read(name)
+                export = package.child(None, short_name)
+                if export and export.class_name == "ObjectRedirector" and isinstance(export.tail, RedirectorTail):
+                    above = [export.tail.destination]
+                elif blueprint := blueprint_in(package):
+                    above = [blueprint.parent_class, *(interface.cls for interface in blueprint.interfaces)]
+        yield each, blueprint
+        pending += [base for base in map(class_path, above) if base and base not in pending]
+
+
+def resolve(workspace: Workspace, blueprint: Blueprint, spot: Spot) -> Declaration | None:
+    """What a spot of this Blueprint uses; of overrides, the one they all override. None if that is gone."""
+    if spot.scope:
+        function = named(blueprint.graphs, spot.scope)
+        local = named(function.local_variables, spot.name) if function else None
+        return Declaration("variable", spot.owner, spot.name, local.guid if local else NO_GUID, spot.scope)
+    bases = list(bases_of(workspace, spot.owner))
+    members = [
+        (base, each) for _, base in bases if base for each in declarations_in(base) if each.family == spot.family
+    ]
+    found = [pair for pair in members if fold(pair[1].name) == fold(spot.name)]
+    found = found or [pair for pair in members if spot.guid and pair[1].guid == spot.guid]
+    if found:
+        base, member = found[-1 if spot.family == "function" else 0]
+        overridden = overridden_class(base, member.name) if member.kind == "function" else ""
+        return replace(member, owner=overridden, guid=NO_GUID) if overridden else member
+    ends = [path for path, base in bases if base is None]
+    missing = [path for path in ends if not path.startswith("/Script/")]
+    if spot.family == "macro":
+        return Declaration("macro", missing[0], spot.name, spot.guid) if missing else None
+    kind = Declaration("function" if spot.family == "function" else "variable", "", spot.name, spot.guid)
+    if declarer := declaring_class(workspace, spot.family, spot.owner, spot.name):
+        return replace(kind, owner=declarer)
+    if spot.guid and not missing:
+        return None  # only a Blueprint's members have a Guid
+    is_credible = spot.declarer in missing or spot.declarer.startswith("/Script/")
+    return replace(kind, owner=spot.declarer if is_credible else (*missing, *ends, spot.owner)[0])
+
+
+def overridden_class(blueprint: Blueprint, function: str) -> str:
+    """The class or interface whose function a graph of this Blueprint implements. Empty for its own function."""
+    export = blueprint.package.child(blueprint.export, function)
+    entry = Graph(export, blueprint).entry if export else None
+    parent = entry.reference("FunctionReference").parent if entry else None
+    return "" if isinstance(parent, Export) else class_path(parent)
+
+
+def declaring_class(workspace: Workspace, family: Family, cls: str, name: str) -> str | None:
+    reflection = workspace.reflection
+    member = reflection.function(cls, name) if family == "function" else reflection.property(cls, name)
+    return member.owner if member else None
