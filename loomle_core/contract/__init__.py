@@ -1,6 +1,7 @@
 """The types that plugins declare and that their handlers receive."""
 
 from loomle_core.contract.cascades import Cascade, MemberChange, Propagation, cascade
+from loomle_core.contract.class_defaults import ClassDefaults, edited_default_text
 from loomle_core.contract.domain import Domain, OpenTarget, noun_of
 from loomle_core.contract.extensions import Check, Command, ExtensionPoint, Finding
 from loomle_core.contract.forwarding import Forwarding
@@ -10,14 +11,17 @@ from loomle_core.contract.output import ObjectWriter, member_of
 from loomle_core.contract.palette import Creation, Entry, Palette, squeeze
 from loomle_core.contract.references import UseReader, list_uses, show_site
 from loomle_core.contract.request import PatchRequest, Place, QueryRequest, Request
+from loomle_core.contract.values import Effective, Values, shown_value
 
 __all__ = [
     "Cascade",
     "Check",
+    "ClassDefaults",
     "Column",
     "Command",
     "Creation",
     "Domain",
+    "Effective",
     "Entry",
     "ExtensionPoint",
     "Field",
@@ -36,10 +40,13 @@ __all__ = [
     "Request",
     "Steps",
     "UseReader",
+    "Values",
     "cascade",
+    "edited_default_text",
     "list_uses",
     "member_of",
     "noun_of",
     "show_site",
+    "shown_value",
     "squeeze",
 ]

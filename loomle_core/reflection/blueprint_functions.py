@@ -140,7 +140,7 @@ def _parameters(
 
 
 def _meta(node: Properties) -> dict[str, str]:
-    meta = {}
+    meta: dict[str, str] = {}
     for stored in (node, node.get("MetaData", Properties())):
         meta |= {key: text for name, key in _TEXTS.items() if (text := str(stored.get(name, "")))}
         meta |= {key: "true" for name, key in _SWITCHES.items() if stored.get(name)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ..package import BasicContext, Export, Object, Package, PackageError, PropertyType, StructMember
+from ..package import BasicContext, Export, Object, Package, PackageError, PropertyType, Release, StructMember
 from ..sal.diagnostics import SalError
 from .authored import destination_of
 from .blueprints import Part
@@ -25,8 +25,9 @@ _KINDS_BY_CLASS = {"class": "class", "scriptstruct": "struct", "enum": "enum", "
 class ReflectedContext(BasicContext):
     """A TypeContext for one package. Objects are imported into a Patch's draft, and detached otherwise."""
 
-    def __init__(self, reflection: Reflection, package: Package | None) -> None:
+    def __init__(self, reflection: Reflection, package: Package | None, release: Release | None = None) -> None:
         super().__init__(package)
+        self.release = release or (package.version.engine if package else reflection.site.release)
         self.reflection = reflection
         self.unseen: list[str] = []
         """Paths that were taken on trust, since they lie in content or code that is not here."""
@@ -48,7 +49,7 @@ class ReflectedContext(BasicContext):
         return [
             StructMember(
                 each.name,
-                self.reflection.property_type(each.type, self.package),
+                self.reflection.property_type(each.type, self.release),
                 _object_class(each.type),
                 each.label,
                 each.size,
@@ -60,7 +61,7 @@ class ReflectedContext(BasicContext):
 
     def enum_entries(self, enum: PropertyType) -> Mapping[str, str] | None:
         found = self.definition(enum, "enum")
-        return found and {found.stored_entry(entry): entry.label for entry in found.entries}
+        return {found.stored_entry(entry): entry.label for entry in found.entries} if found else None
 
     def resolve(self, path: str, class_path: str, object_class: str) -> Object | None:
         reflection = self.reflection
@@ -92,7 +93,7 @@ class ReflectedContext(BasicContext):
                 package = self.reflection.assets.package(path.partition(".")[0])
             except SalError as error:
                 raise _refusal(error.diagnostics[0].message) from error
-            export = package and package.find(path)
+            export = package.find(path) if package else None
             if export is None or export.class_name != "ObjectRedirector":
                 return export
             path = destination_of(export) or ""

@@ -13,9 +13,20 @@ from .conversion import detached_import, fits_pin, from_pin_type, to_pin_type, t
 from .hierarchy import Hierarchy
 from .merge import merge_property, merge_subobject
 from .model import OBJECT_CLASS, Definition, Function, Property, Subobject
+from .natives import SIGNATURE_SUFFIX
 from .shorthand import CODE, FORMS, parse_shorthand
-from .types import Type
+from .types import CONTAINERS, Type
 
+_CPP_NAMES = {"byte": "uint8", "int": "int32", "name": "FName", "string": "FString", "text": "FText"}
+_CPP_REFERENCES = {
+    "object": "{}*",
+    "class": "TSubclassOf<{}>",
+    "softobject": "TSoftObjectPtr<{}>",
+    "softclass": "TSoftClassPtr<{}>",
+    "weakobject": "TWeakObjectPtr<{}>",
+    "lazyobject": "TLazyObjectPtr<{}>",
+    "interface": "TScriptInterface<{}>",
+}
 _OBJECT_CLASSES = {"struct": "ScriptStruct", "enum": "Enum", "byte": "Enum", "delegate": "DelegateFunction"}
 _UNSEEN_OBJECT_CLASSES = {"struct": "UserDefinedStruct", "enum": "UserDefinedEnum", "byte": "UserDefinedEnum"}
 
@@ -163,8 +174,8 @@ class Reflection(Hierarchy):
             raise SalError(CODE, f"A Blueprint cannot hold a value of the type {type.property_text}.")
         return to_pin_type(type, self._release_of(package), lambda path, kind: self.reference(path, package, kind))
 
-    def property_type(self, type: Type, package: Package | None = None) -> PropertyType:
-        """The type of a tag in that package."""
+    def property_type(self, type: Type, package: Package | Release | None = None) -> PropertyType:
+        """The type of a tag in that package, or in a file of that release."""
 
         def guid_of(path: str) -> Guid | None:
             found = None if path.startswith("/Script/") else self.get(path)
@@ -197,8 +208,21 @@ class Reflection(Hierarchy):
             return detached_import(path, class_path)
         return package.import_object(path, class_path)
 
-    def _release_of(self, package: Package | None) -> Release:
-        return package.version.engine if package else self.site.release
+    def _release_of(self, package: Package | Release | None) -> Release:
+        return package.version.engine if isinstance(package, Package) else package or self.site.release
+
+    def cpp_text(self, type: Type) -> str:
+        """`TArray<AActor*>`"""
+        if type.kind in CONTAINERS:
+            return f"T{type.kind.title()}<{', '.join(map(self.cpp_text, type.inner))}>"
+        if type.is_enum:
+            return type.target_name if type.kind == "enum" else f"TEnumAsByte<{type.target_name}>"
+        if type.kind in _CPP_REFERENCES:
+            prefix = "I" if type.kind == "interface" else "UA"[bool(self.is_a(type.target, "/Script/Engine.Actor"))]
+            return _CPP_REFERENCES[type.kind].format(prefix + (type.target_name or "Object"))
+        if type.target:
+            return "F" + type.target_name.removesuffix(SIGNATURE_SUFFIX)
+        return _CPP_NAMES.get(type.kind, type.kind)
 
     # Config.
 

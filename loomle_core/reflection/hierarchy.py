@@ -134,7 +134,7 @@ class Hierarchy:
             package = self.assets.package(package_name)
         except SalError:
             return None
-        return package and read_definition(package, name, parts, self._is_variable_by_default)
+        return read_definition(package, name, parts, self._is_variable_by_default) if package else None
 
     def _is_variable_by_default(self, widget_class: str) -> bool | None:
         for each in self.ancestors(widget_class, Part.OUTLINE):

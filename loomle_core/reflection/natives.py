@@ -140,6 +140,6 @@ class Natives:
             if signature.startswith("/") and (found := next(filter(None, (s.get(signature) for s in self.sources)))):
                 is_multicast = any(each.flags & FUNC.MulticastDelegate for each in found.functions)
                 return Type("mcdelegate" if is_multicast else "delegate", signature)
-        if type.kind == "enum" and any((found := s.get(target)) and found.scoped is False for s in self.sources):
+        if type.kind == "enum" and any((enum := s.get(target)) and enum.scoped is False for s in self.sources):
             return Type("byte", target)
         return type if target == type.target else type._replace(target=target)

@@ -2,6 +2,8 @@
 
 from .context import ReflectedContext
 from .conversion import fits_pin, from_field, from_pin_type, from_property_type
+from .default_text import as_export_text, default_text
+from .defaults import Archetype, subobject_archetypes
 from .facade import Reflection
 from .flags import CLASS, CPF, FUNC, flag_text
 from .model import OBJECT_CLASS, Definition, EnumEntry, Function, Heading, Origin, Parameter, Property, Subobject
@@ -12,6 +14,7 @@ __all__ = [
     "CPF",
     "FUNC",
     "OBJECT_CLASS",
+    "Archetype",
     "Definition",
     "EnumEntry",
     "Function",
@@ -23,10 +26,13 @@ __all__ = [
     "Reflection",
     "Subobject",
     "Type",
+    "as_export_text",
+    "default_text",
     "fits_pin",
     "flag_text",
     "from_field",
     "from_pin_type",
     "from_property_type",
     "short_name",
+    "subobject_archetypes",
 ]

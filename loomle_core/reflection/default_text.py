@@ -1,0 +1,72 @@
+"""A variable's DefaultValue. It is export text, except that vectors, rotators and transforms are bare numbers."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+from ..package import Properties, PropertyType, export_text, float_text
+
+_TRIPLES = {"Vector": ("X", "Y", "Z"), "Rotator": ("Pitch", "Yaw", "Roll")}
+_NUMBER = r"\s*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)f?\s*"
+_TRIPLE = re.compile(",".join([_NUMBER] * 3))
+_TRANSFORM = re.compile(r"\|".join([_TRIPLE.pattern] * 3))
+
+
+def as_export_text(text: str, struct_name: str) -> str:
+    """Text in either form as export text."""
+    if struct_name in _TRIPLES and (match := _TRIPLE.fullmatch(text)):
+        return _members(_TRIPLES[struct_name], match.groups())
+    if struct_name == "Transform" and (match := _TRANSFORM.fullmatch(text)):
+        numbers = match.groups()
+        rotation = _members("XYZW", _quaternion(*map(float, numbers[3:6])))
+        return (
+            f"(Rotation={rotation},Translation={_members('XYZ', numbers[:3])},Scale3D={_members('XYZ', numbers[6:])})"
+        )
+    return text
+
+
+def default_text(value: Any, type: PropertyType) -> str:
+    """What to store as DefaultValue. A transform must have all three members."""
+    name = type.type_name if type.name == "StructProperty" else ""
+    if name in _TRIPLES:
+        return _bare(value)
+    if name == "Transform":
+        angles = _angles(*(tag.value for tag in value["Rotation"]))
+        return (
+            f"{_bare(value['Translation'])}|{','.join(f'{angle + 0:f}' for angle in angles)}|{_bare(value['Scale3D'])}"
+        )
+    return str(value).lower() if isinstance(value, bool) else export_text(value, type)
+
+
+def _bare(members: Properties) -> str:
+    return ",".join(float_text(tag.value) for tag in members)
+
+
+def _members(names: Any, values: Any) -> str:
+    return f"({','.join(f'{name}={value}' for name, value in zip(names, values, strict=True))})"
+
+
+def _quaternion(pitch: float, yaw: float, roll: float) -> tuple[float, float, float, float]:
+    (sp, cp), (sy, cy), (sr, cr) = ((math.sin(half), math.cos(half)) for half in _halves(pitch, yaw, roll))
+    return (
+        cr * sp * sy - sr * cp * cy,
+        -cr * sp * cy - sr * cp * sy,
+        cr * cp * sy - sr * sp * cy,
+        cr * cp * cy + sr * sp * sy,
+    )
+
+
+def _halves(*degrees: float) -> list[float]:
+    return [math.radians(each) / 2 for each in degrees]
+
+
+def _angles(x: float, y: float, z: float, w: float) -> tuple[float, float, float]:
+    size = x * x + y * y + z * z + w * w or 1
+    sine = 2 * (z * x - w * y) / size
+    if abs(sine) > 1 - 1e-12:  # straight up or down, where yaw and roll are one turn
+        return math.copysign(90, sine), math.degrees(2 * math.atan2(z, w)), 0
+    yaw = math.atan2(2 * (w * z + x * y), size - 2 * (y * y + z * z))
+    roll = math.atan2(-2 * (w * x + y * z), size - 2 * (x * x + y * y))
+    return math.degrees(math.asin(sine)), math.degrees(yaw), math.degrees(roll)
