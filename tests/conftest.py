@@ -1,5 +1,7 @@
+import os
 import shutil
 import stat
+import subprocess
 
 import pytest
 from hypothesis import settings
@@ -8,6 +10,21 @@ from tests.shared import CORPUS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """Editors are found through the home folder, and no test may reach a real one."""
+    with pytest.MonkeyPatch.context() as environment:
+        # uv would otherwise start with an empty cache and without the user's settings.
+        if uv := os.environ.get("UV") or shutil.which("uv"):
+            cache = subprocess.run([uv, "cache", "dir"], capture_output=True, text=True, check=True).stdout
+            environment.setenv("UV_CACHE_DIR", cache.strip())
+        environment.setenv("XDG_CONFIG_HOME", os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
+        home = str(tmp_path_factory.mktemp("home"))
+        environment.setenv("HOME", home)
+        environment.setenv("USERPROFILE", home)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -43,10 +43,17 @@ def staged(assets: Assets = None, project: ProjectDir = "") -> None:
 
 
 def save(assets: Assets = None, project: ProjectDir = "") -> None:
-    """Write staged edits to the project: all of them, or none."""
+    """Write staged edits to the project: all of them, or none. A connected Editor saves its own edits."""
     from loomle_core.execution.sealing import require_fit_to_save
     from loomle_core.project import saving
 
+    session = Session(project, HOW_TO_CHOOSE)
+    if shares := session.executor.save_in_editor(session.binding.snapshot()(), assets or []):
+        saved, assets = shares
+        if saved:
+            _report("saved by the Editor", saved)
+        if not assets:
+            return
     with _project(project) as (workspace, checks):
         states = [workspace.state(name) for names in saving.batches(workspace, assets).values() for name in names]
         if states:

@@ -50,6 +50,8 @@ class Palette:
 
     columns: Mapping[str, Column] = {}
     """What `where` can say besides name, category and id."""
+    files_only = False
+    """Whether a running Editor has no Palette in this Domain. See `Operations`."""
 
     def entries(self, request: "Request[Any]") -> Iterable[Entry]:
         """What can be created in this Target. A Query's context is in `request.statement`."""

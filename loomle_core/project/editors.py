@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from loomle_core.project.editor_records import is_listening, runtimes_of
 from loomle_core.project.project import Project
 
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ def editors_on(project: Project) -> list[int]:
     """The process ids of Editors that have the project open, or that may not be asked what they have open."""
     import psutil
 
-    found = []
+    # A Bridge gives its Editor away even under a name that the scan would not know.
+    found = [int(record.pid or 0) for record in runtimes_of(project) if is_listening(record)]
     for process in psutil.process_iter():
         try:
             name = process.name()
@@ -31,7 +33,7 @@ def editors_on(project: Project) -> list[int]:
             found.append(process.pid)
         except psutil.NoSuchProcess:
             continue
-    return found
+    return list(dict.fromkeys(found))
 
 
 def _has_open(process: "psutil.Process", project: Project) -> bool:

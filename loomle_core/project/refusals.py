@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from loomle_core.package import Package
+from loomle_core.project.editor_records import registration_of
 from loomle_core.project.editors import editors_on
 from loomle_core.project.files import is_read_only
 from loomle_core.project.project import Project
@@ -37,6 +38,21 @@ def editor_note(project: Project) -> str | None:
     return (
         f"An Unreal Editor (process {', '.join(map(str, editors))}) has this project open and would overwrite "
         "its files, so saving over an existing package is refused."
+    )
+
+
+def no_editor(tool: str, project: Project) -> SalError:
+    if editors_on(project):
+        advice = "An Editor has the project open, but no Bridge answers. Wait if it is still starting; otherwise"
+        advice += " install the LoomleBridge plugin, enable it and restart the Editor."
+    elif registration_of(project):
+        advice = f"Open {project.uproject.name} in the Unreal Editor, and wait until `status` says ready."
+    else:
+        advice = f"Install the LoomleBridge plugin, then open {project.uproject.name} in the Unreal Editor."
+    return SalError(
+        "project.offline",
+        f"No Editor is connected, and `{tool}` needs one. Nothing was done.",
+        suggestion=f"{advice} sal_query and sal_patch need no Editor.",
     )
 
 

@@ -7,19 +7,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from loomle_core.project import Project
+from loomle_core.project.editor_records import registered_roots
 from loomle_core.sal.diagnostics import SalError
 
 
 class Binding:
     """Sticky: once a project is bound, only an explicit choice replaces it."""
 
-    def __init__(self, preset: str, how_to_choose: str) -> None:
+    def __init__(self, preset: str, how_to_choose: str, is_server: bool = False) -> None:
         self.project: Project | None = None
         self.preset = preset or os.environ.get("LOOMLE_PROJECT_ROOT", "").strip()
         self.roots: Sequence[Path] | None = ()
         """The host's workspace folders. None when it has some but did not give a usable list."""
         self._preset_source = "--project" if preset else "LOOMLE_PROJECT_ROOT"
         self._how_to_choose = how_to_choose
+        self._is_server = is_server
         self._once_bound: dict[str, Project] = {}
         self._lock = threading.Lock()
 
@@ -30,7 +32,7 @@ class Binding:
     def known(self) -> list[Project]:
         """Every project that can be chosen by id, sorted by root."""
         projects = [*self._once_bound.values(), *_near([*(self.roots or ()), *_working_directory()])]
-        return _distinct(projects)
+        return _distinct([*_registered(), *projects])
 
     def choose_root(self, root: str) -> None:
         self._choose(Project.at(root))
@@ -79,6 +81,9 @@ class Binding:
         else:
             folders = self.roots or _working_directory()
             candidates = _distinct(_near(folders))
+            # A host starts its servers anywhere. A command run in the wrong folder must not find a project.
+            if not candidates and self._is_server:
+                candidates = [each for each in _registered() if not self.roots or _is_under(each, self.roots)]
             if len(candidates) == 1:
                 return candidates[0]
             places = ", ".join(map(str, folders)) or "the working directory"
@@ -102,6 +107,19 @@ def _near(folders: Iterable[Path]) -> Iterator[Project]:
                 with suppress(SalError, OSError):
                     if not child.name.startswith(".") and child.is_dir():
                         yield Project.at(child)
+
+
+def _registered() -> list[Project]:
+    """The projects that a Bridge has run in, and that are still there."""
+    found = []
+    for root in registered_roots():
+        with suppress(SalError):
+            found.append(Project.at(root))
+    return _distinct(found)
+
+
+def _is_under(project: Project, folders: Iterable[Path]) -> bool:
+    return any(project.root.is_relative_to(folder) for folder in folders)
 
 
 def _distinct(projects: Iterable[Project]) -> list[Project]:

@@ -24,7 +24,7 @@ EDITOR = (
 
 PYTHON = (
     "Last resort when SAL cannot do the job: `run` a script in a running Editor, or `poll` the executionId of one"
-    " that is still running. No dry run or rollback. Needs a connected Editor."
+    " that is still running. No dry run or rollback. Load the use-unreal-python skill first."
 )
 
 _QUERY = """\
@@ -53,7 +53,7 @@ patch <alias> dry run
 set <alias>.<Field> = "value"
 set @<id>.<Field> = 3
 
-`dry run` checks the Patch and shows its plan; leave it out to apply. An applied Patch is staged: Queries see it, \
+`dry run` checks the Patch and shows its plan; leave it out to apply. Queries see an applied Patch, \
 but the project's files change only at a `save` statement. Never guess a field or a new object: read the \
 module's card (sal_schema), `with schema` and `palette entries "text"`. If a Patch gets no reply, query before \
 you resend it."""

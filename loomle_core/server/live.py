@@ -1,21 +1,57 @@
-"""What the tools need from a running Editor. This version connects to none."""
+"""The `editor` and `python` tools, which need a running Editor."""
 
-from typing import TYPE_CHECKING
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from loomle_core.sal.diagnostics import SalError
+from loomle_core.server.answers import Answer
+from loomle_core.server.arguments import EditorArguments, PythonArguments
+from loomle_core.server.session import Session
 
 if TYPE_CHECKING:
     from loomle_core.project import Project
 
+PYTHON_OUTPUT = {"type": "object", "required": ["status", "stateMayHaveChanged"]}
 
-def editor_status(project: "Project") -> str:
-    """The `status` field of a project: the state of its Editor."""
-    return "offline"
+_DOMAINS_WITH_A_WINDOW = ("blueprint", "graph")
 
 
-def no_editor(tool: str) -> SalError:
-    return SalError(
-        "project.offline",
-        f"No Editor is connected, and `{tool}` needs one. Nothing was done.",
-        suggestion="sal_query and sal_patch need no Editor: they work on the project's files.",
-    )
+def editor(session: Session, given: EditorArguments, project: Callable[[], "Project"]) -> Answer:
+    from loomle_core.execution.failures import as_refusal
+    from loomle_core.execution.reply import Reply
+
+    language, status = session.registry.language, "failed"
+    try:
+        if given.operation == "context":
+            result = session.executor.editor(project(), "editor").context()
+        else:
+            target = language.parse_target(given.target, _DOMAINS_WITH_A_WINDOW)
+            result, status = session.executor.editor(project(), "editor").present(given.operation, target)
+        reply = Reply.of(result, language)
+    except Exception as error:
+        reply = Reply.failure(as_refusal(error))
+    blocks = reply.blocks
+    if given.target:
+        blocks.insert(1, f"###\nEditor result\noperation: {given.operation}\nstatus: {status}\n###")
+    return Answer(blocks, reply.is_error)
+
+
+def python(session: Session, given: PythonArguments, project: Callable[[], "Project"]) -> Answer:
+    if given.script:
+        record = session.executor.run_script(project(), given.script)
+    else:
+        record = session.executor.poll_script(project, given.execution_id)
+    text = _compact(record)
+    if record["status"] == "running":
+        poll = _compact(record["continuation"]["arguments"])
+        text = f"The script {record['executionId']} is still running.\nDo not run it again.\nCall python with {poll}."
+    return Answer([text], record["status"] in ("failed", "lost"), _without_surrogates(record))
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _without_surrogates(record: dict[str, Any]) -> Any:
+    """A lone one would make the SDK's writer fail. The text block keeps it, escaped."""
+    return json.loads(_compact(record).encode(errors="replace"))

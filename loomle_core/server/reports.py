@@ -8,10 +8,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from loomle_core.sal.diagnostics import SalError, did_you_mean
-from loomle_core.server import live
 from loomle_core.server.session import Session
 
 if TYPE_CHECKING:
+    from loomle_core.execution.routing import Route
     from loomle_core.project import Project
 
 
@@ -38,8 +38,13 @@ def status(session: Session, bound: Callable[[], "Project"]) -> str:
             lines += ["  status: unknown", f"  reason: {getattr(error, 'code', 'runtime.client_error')}"]
             notes.append(str(error))
         else:
-            lines += [f"  status: {live.editor_status(project)}", f"  engine: {state.engine}"]
+            route = state.route
+            lines.append(f"  status: {route.status}")
+            if route.refusal or route.lost:
+                lines.append(f"  reason: {route.refusal.code if route.refusal else 'project.offline'}")
+            lines.append(f"  engine: {state.engine}")
             lines.append(f"  unsaved: {_quoted(state.unsaved) if state.unsaved else 'none'}")
+            lines += _bridge_section(project, route)
             notes += state.notes
 
     lines.append("plugins:")
@@ -51,6 +56,22 @@ def status(session: Session, bound: Callable[[], "Project"]) -> str:
     return "\n".join([*lines, *(f"note: {note}" for note in (*notes, *session.skills.problems))])
 
 
+def _bridge_section(project: "Project", route: "Route") -> list[str]:
+    from loomle_core.project.editor_records import registration_of
+
+    record = route.editor.record if route.editor else registration_of(project)
+    if record is None:
+        return []
+    fields = {
+        "version": record.plugin_version,
+        "protocolVersion": route.editor and not route.refusal and route.editor.protocol,
+        "plugin": record.plugin_path and _quoted(record.plugin_path),
+        "installScope": record.install_scope,
+        "managedBy": record.managed_by,
+    }
+    return ["bridge:", *(f"  {key}: {value}" for key, value in fields.items() if value)]
+
+
 def projects(session: Session, bound: Callable[[], "Project"]) -> str:
     try:
         bound_id, hint = bound().id, None
@@ -60,7 +81,8 @@ def projects(session: Session, bound: Callable[[], "Project"]) -> str:
     known = session.binding.known()
     for project in known:
         lines += [f"- {project.id}", f"  name: {project.name}", f"  projectRoot: {project.root}"]
-        lines += [f"  status: {live.editor_status(project)}", f"  bound: {_quoted(project.id == bound_id)}"]
+        route = session.executor.router(project).find(when_free=False)
+        lines += [f"  status: {route.status}", f"  bound: {_quoted(project.id == bound_id)}"]
     if not known:
         lines.append("  none")
     return "\n".join([*lines, hint] if hint else lines)

@@ -31,7 +31,7 @@ class Session:
     def binding(self) -> "Binding":
         from loomle_core.server.binding import Binding
 
-        return Binding(self._preset_project, self._how_to_choose)
+        return Binding(self._preset_project, self._how_to_choose, self._long_running)
 
     @property
     def executor(self) -> "Executor":
@@ -41,6 +41,10 @@ class Session:
 
                 self._executor = Executor(self.registry, self._long_running)
             return self._executor
+
+    def disconnect(self) -> None:
+        if self._executor is not None:
+            self._executor.disconnect()
 
     def close(self) -> None:
         if self._executor is not None:

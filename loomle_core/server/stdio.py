@@ -13,6 +13,8 @@ from loomle_core.server.session import Session
 from loomle_core.server.tools import HOW_TO_CHOOSE, TOOLS
 from loomle_core.server.workers import Workers
 
+_EDITOR_GRACE_SECONDS = 5
+
 
 def serve(preset_project: str) -> None:
     """Serve one host until it closes stdin."""
@@ -25,7 +27,10 @@ async def _serve(preset_project: str) -> None:
         session, workers = Session(preset_project, HOW_TO_CHOOSE, long_running=True), Workers()
         server = _server(session, workers)
         await server.run(incoming, outgoing, server.create_initialization_options())
-        await asyncio.to_thread(workers.finish)
+        finished = asyncio.create_task(asyncio.to_thread(workers.finish))
+        await asyncio.wait([finished], timeout=_EDITOR_GRACE_SECONDS)
+        session.disconnect()  # an Editor that hangs must not keep us alive
+        await finished
         session.close()
 
 
@@ -46,8 +51,11 @@ def _server(session: Session, workers: Workers) -> Server[Any]:
             if isinstance(folders, types.InputRequiredResult):
                 return folders
             session.binding.roots = folders
-        answer = await workers.run(tool, tool.accept(session, call.arguments or {}), context.session.report_progress)
-        return types.CallToolResult(content=[_text(block) for block in answer.blocks], is_error=answer.is_error)
+        given = call.arguments or {}
+        job, progress = tool.accept(session, given), context.session.report_progress
+        answer = await workers.run(tool.name, job, progress, tool.runs_to_its_end(given))
+        content: list[types.ContentBlock] = [_text(block) for block in answer.blocks]
+        return types.CallToolResult(content=content, is_error=answer.is_error, structured_content=answer.structured)
 
     server: Server[Any] = Server("loomle", version=loomle_version(), on_list_tools=list_tools, on_call_tool=call_tool)
     server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, roots.on_changed)

@@ -1,12 +1,13 @@
 """The eight tools: how each is listed, and what a call to it does."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from loomle_core.sal.diagnostics import SalError
 from loomle_core.server import arguments, descriptions, live, reports
+from loomle_core.server.answers import Answer, Job
 from loomle_core.server.session import Session
 
 if TYPE_CHECKING:
@@ -17,14 +18,6 @@ HOW_TO_CHOOSE = "Call `project` with projectRoot, the folder that holds the .upr
 A = TypeVar("A", bound=arguments.Arguments)
 
 logger = logging.getLogger(__name__)
-
-
-class Answer(NamedTuple):
-    blocks: Sequence[str]
-    is_error: bool = False
-
-
-Job = Callable[[], Answer]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +35,7 @@ class Tool(Generic[A]):
     read_only: bool = False
     destructive: bool = False
     open_world: bool = False
+    output_schema: Mapping[str, Any] | None = None
 
     def listing(self, session: Session) -> dict[str, Any]:
         schema = self.arguments.input_schema()
@@ -59,7 +53,12 @@ class Tool(Generic[A]):
                 "idempotentHint": not self.destructive,
                 "openWorldHint": self.open_world,
             },
+            "outputSchema": self.output_schema,
         }
+
+    def runs_to_its_end(self, given: Mapping[str, Any]) -> bool:
+        """Whether the call changes things, so that cancelling it halfway would do harm."""
+        return self.destructive and given.get("operation") != "poll"
 
     def accept(self, session: Session, given: Mapping[str, Any]) -> Job:
         """The work of one call, to be run on any thread. Every failure becomes an answer."""
@@ -98,7 +97,13 @@ def _project(session: Session, given: arguments.ProjectArguments) -> Job:
     elif given.project_id:
         session.binding.choose_id(given.project_id.strip())
     project = session.binding.snapshot()
-    return lambda: Answer([reports.projects(session, project)])
+
+    def job() -> Answer:
+        if given.project_root or given.project_id:
+            session.executor.router(project()).rebind()
+        return Answer([reports.projects(session, project)])
+
+    return job
 
 
 def _sal_query(session: Session, given: arguments.SalArguments) -> Job:
@@ -124,18 +129,13 @@ def _agent_skill(session: Session, given: arguments.SkillArguments) -> Job:
 
 
 def _editor(session: Session, given: arguments.EditorArguments) -> Job:
-    def job() -> Answer:
-        from loomle_core.execution.reply import Reply
-
-        result, diagnostics = Reply.failure(live.no_editor("editor")).blocks
-        outcome = f"###\nEditor result\noperation: {given.operation}\nstatus: failed\n###"
-        return Answer([result, outcome, diagnostics] if given.target else [result, diagnostics], is_error=True)
-
-    return job
+    project = session.binding.snapshot()
+    return lambda: live.editor(session, given, project)
 
 
 def _python(session: Session, given: arguments.PythonArguments) -> Job:
-    raise live.no_editor("python")
+    project = session.binding.snapshot()
+    return lambda: live.python(session, given, project)
 
 
 def _answer(reply: "Reply") -> Answer:
@@ -212,6 +212,7 @@ _TOOLS: list[Tool[Any]] = [
         start=_python,
         destructive=True,
         open_world=True,
+        output_schema=live.PYTHON_OUTPUT,
     ),
 ]
 

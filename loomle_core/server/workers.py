@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from loomle_core.progress import Cancelled, listening
-from loomle_core.server.tools import Answer, Job, Tool
+from loomle_core.server.answers import Answer, Job
 
 SendProgress = Callable[[float, float, str], Coroutine[Any, Any, None]]
 
@@ -18,17 +18,17 @@ class Workers:
     def __init__(self) -> None:
         # Patches share one thread so that they apply in the order sent: a `save` never overtakes its edits.
         self._own_threads = {"sal_patch": ThreadPoolExecutor(1), "status": ThreadPoolExecutor(4)}
-        self._shared_threads = ThreadPoolExecutor(32)
+        self._shared_threads = ThreadPoolExecutor(64)
 
-    async def run(self, tool: Tool[Any], job: Job, send_progress: SendProgress) -> Answer:
+    async def run(self, tool: str, job: Job, send_progress: SendProgress, to_its_end: bool) -> Answer:
         progress = _Progress(send_progress)
-        threads = self._own_threads.get(tool.name, self._shared_threads)
+        threads = self._own_threads.get(tool, self._shared_threads)
         answer = asyncio.get_running_loop().run_in_executor(threads, progress.watch, job)
         try:
-            return await (asyncio.shield(answer) if tool.destructive else answer)
+            return await (asyncio.shield(answer) if to_its_end else answer)
         finally:
             progress.awaited = False
-            progress.cancelled = not tool.destructive
+            progress.cancelled = not to_its_end
 
     def finish(self) -> None:
         """Wait for the jobs that the host has left: a Patch runs to its end, and a Query to its next report."""

@@ -34,4 +34,4 @@ def test_the_core_with_only_the_asset_module(tmp_path, copy_project):
         assert CHARACTER in host.ask("sal_query", text='a = target {domain: asset}\nquery a\nassets "CombatCharacter"')
         missing = host.refused("sal_query", text=f'b = target {{domain: blueprint, asset: "{CHARACTER}"}}\nquery b')
         assert "not installed" in missing and "loomle-blueprint" in missing
-        assert re.findall(r"loomle-\w+", host.ask("status").partition("plugins:")[2]) == ["loomle-asset"]
+        assert re.findall(r"loomle-\w+", host.ask("status").partition("plugins:")[2]) == ["loomle-asset", "loomle-core"]

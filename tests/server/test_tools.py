@@ -10,6 +10,7 @@ from mcp import MCPError
 from tests.server.host import serving, with_sample_plugins
 
 UNRESOLVED = "result unresolved_target\nno_objects"
+BUILT_IN_SKILLS = ["debug-unreal-pie-with-python", "format-unreal-blueprints", "use-unreal-python"]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def test_input_schemas_are_closed_flat_objects(host):
         assert "properties" in schema and "oneOf" not in schema
     assert list(schemas["project"]["properties"]) == ["projectId", "projectRoot"]
     assert schemas["sal_query"]["required"] == ["text"]
-    assert schemas["agent_skill"]["properties"]["name"]["enum"] == ["tidy-up"]
+    assert schemas["agent_skill"]["properties"]["name"]["enum"] == sorted([*BUILT_IN_SKILLS, "tidy-up"])
 
 
 def test_the_tool_list_is_short(host):
@@ -65,6 +66,7 @@ def test_the_tool_list_is_short(host):
         ("sal_schema", {"module": ""}, "`module`"),
         ("agent_skill", {"name": "tidy"}, "tidy-up"),
         ("agent_skill", {"name": "../skills/tidy-up"}, "No skill"),
+        ("agent_skill", {"name": "tidy-up", "file": "SKILL.md"}, "no argument `file`"),
         ("editor", {"operation": "open"}, "need a target"),
         ("editor", {"target": "x"}, "takes none"),
         ("editor", {"operation": "focus"}, "'context', 'open' or 'close'"),
@@ -111,7 +113,7 @@ def test_schema_index_and_cards(host):
 
 def test_a_plugin_skill_is_listed_and_loads_in_order(host):
     assert "- tidy-up: Tidy a graph." in host.tools()[5].description
-    assert host.ask("agent_skill").startswith('agent_skills:\n- name: tidy-up\n  description: "Tidy a graph."\nnext: ')
+    assert '\n- name: tidy-up\n  description: "Tidy a graph."\n' in host.ask("agent_skill")
     assert host.blocks("agent_skill", {"name": "tidy-up"}) == [
         "agent_skill: tidy-up\nfile: SKILL.md\n\n---\nname: tidy-up\ndescription: Tidy a graph.\n---\nStart here.\n",
         "agent_skill: tidy-up\nfile: references/a.md\n\nFirst.",
@@ -119,12 +121,18 @@ def test_a_plugin_skill_is_listed_and_loads_in_order(host):
     ]
 
 
-def test_editor_and_python_say_that_no_editor_is_connected(host, tmp_path):
-    result, diagnostics = host.blocks("editor", {}, is_error=True)
-    assert result == UNRESOLVED and "No Editor is connected" in diagnostics
-    target = f'target {{domain: blueprint, asset: "/Game/A.A", id: "{"1" * 32}"}}'
-    opened = host.blocks("editor", {"operation": "open", "target": target}, is_error=True)
-    assert opened[1] == "###\nEditor result\noperation: open\nstatus: failed\n###"
-    script = f"open({str(tmp_path / 'ran')!r}, 'w')"
-    assert "No Editor is connected" in host.refused("python", operation="run", script=script)
-    assert not (tmp_path / "ran").exists()
+@pytest.mark.parametrize(
+    ("name", "references"),
+    [
+        ("debug-unreal-pie-with-python", ["scripts"]),
+        ("format-unreal-blueprints", ["examples", "layout-rules", "sal-workflow", "topology"]),
+        ("use-unreal-python", ["api-discovery", "recovery", "safe-changes"]),
+    ],
+)
+def test_a_built_in_skill_loads_with_no_project(host, name, references):
+    assert re.findall(r"(?m)^- name: (.*)", host.ask("agent_skill")) == sorted([*BUILT_IN_SKILLS, "tidy-up"])
+    blocks = host.blocks("agent_skill", {"name": name})
+    files = ["SKILL.md", *(f"references/{each}.md" for each in references)]
+    assert [block.partition("\n\n")[0] for block in blocks] == [f"agent_skill: {name}\nfile: {file}" for file in files]
+    for script in re.findall(r"(?s)```python\n(.*?)```", "\n".join(blocks)):
+        assert "run" in compile(script, name, "exec").co_names

@@ -1,0 +1,71 @@
+import socket
+import tempfile
+
+import pytest
+
+from loomle_core.server.session import Session
+from loomle_core.server.tools import HOW_TO_CHOOSE, TOOLS
+from tests.bridge.scripted import Bridge
+from tests.server.host import make_project
+from tests.support import installed_plugins
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch):
+    if not hasattr(socket, "AF_UNIX"):
+        pytest.skip("the scripted Bridge listens on a Unix socket")
+    with tempfile.TemporaryDirectory() as folder:  # short, since a socket's path is limited to about 100 bytes
+        monkeypatch.setenv("HOME", folder)
+        yield folder
+
+
+@pytest.fixture
+def root(tmp_path):
+    return make_project(tmp_path / "Harbor")
+
+
+@pytest.fixture
+def start_editor(home):
+    started = []
+
+    def start(root, protocol=6, **record):
+        started.append(Bridge(home, root, protocol).register(**record))
+        return started[-1]
+
+    yield start
+    for bridge in started:
+        bridge.crash()
+
+
+class Tools:
+    """The tools of one server, called without the MCP transport."""
+
+    def __init__(self, root, registry=None):
+        self.session = Session(str(root), HOW_TO_CHOOSE, long_running=True)
+        self.session.registry = registry or installed_plugins()
+
+    def call(self, tool, **arguments):
+        return TOOLS[tool].accept(self.session, arguments)()
+
+    def ask(self, tool, **arguments):
+        answer = self.call(tool, **arguments)
+        assert not answer.is_error, "\n".join(answer.blocks)
+        return "\n".join(answer.blocks)
+
+    def refused(self, tool, **arguments):
+        answer = self.call(tool, **arguments)
+        assert answer.is_error, "\n".join(answer.blocks)
+        return "\n".join(answer.blocks)
+
+
+@pytest.fixture
+def tools_for():
+    made = []
+
+    def make(root, registry=None):
+        made.append(Tools(root, registry))
+        return made[-1]
+
+    yield make
+    for tools in made:
+        tools.session.close()
