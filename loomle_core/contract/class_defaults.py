@@ -1,7 +1,7 @@
 """A class's own default values, wherever they are stored: its default object, sparse data, or DefaultValue text."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loomle_core.contract.operations import Steps
 from loomle_core.contract.request import Request
@@ -15,18 +15,21 @@ from loomle_core.reflection.model import Origin, Property
 from loomle_core.reflection.types import Type
 from loomle_core.sal.diagnostics import SalError
 
+if TYPE_CHECKING:
+    from loomle_core.project.workspace import Workspace
+
 _INSTANCED = CPF.InstancedReference | CPF.ContainsInstancedReference
 
 
 class ClassDefaults(Values):
     """To edit them, the Blueprint's package must be a draft of the Patch."""
 
-    def __init__(self, request: Request[Any], class_path: str) -> None:
-        reflection = request.workspace.reflection
+    def __init__(self, request: Request[Any], class_path: str, workspace: "Workspace | None" = None) -> None:
+        reflection = (workspace or request.workspace).reflection
         self.definition = reflection.get(class_path, Part.PROPERTIES) or reflection.require(class_path)
         self.default_object = class_default_object(reflection, self.definition)
         self.is_class_default = self.default_object is not None
-        super().__init__(request, self.default_object or Properties(), self.definition.path)
+        super().__init__(request, self.default_object or Properties(), self.definition.path, workspace=workspace)
         lineage = reflection.ancestors(self.owner, Part.OUTLINE)
         named = next((each.meta["SparseClassDataType"] for each in lineage if "SparseClassDataType" in each.meta), "")
         self.sparse_struct = reflection.natives.full_path(named, ("struct",), self.owner)

@@ -24,6 +24,8 @@ class OpenTarget:
 
     noun = "Target"
     """What messages call a subject. Any subject class may set it; the default is the class's name."""
+    patch_operation = "patch"
+    """The `operation` in the result of a Patch that edits."""
 
     def __init__(self, target: Target, package_name: str | None = None) -> None:
         self.target = target

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from loomle_core.contract.operations import Field, Steps
 from loomle_core.contract.request import Request
@@ -30,6 +30,9 @@ from loomle_core.reflection.model import Origin, Property
 from loomle_core.sal.diagnostics import SalError, did_you_mean
 from loomle_core.sal.model import MAX_EXACT_INTEGER, Expr, Name
 from loomle_core.sal.words import alias_for, is_identifier
+
+if TYPE_CHECKING:
+    from loomle_core.project.workspace import Workspace
 
 Style = Literal["plain", "state_tree", "text"]
 """`plain`: literals and bare enum names. `state_tree`: bare FNames too. `text`: always export text."""
@@ -73,6 +76,7 @@ class Values:
 
     `stored` is an export, or the members of a struct together with its `owner` path and `package`. `archetypes` are
     what lies between it and its class's defaults, nearest first; Blueprint ancestors of the class need no mention.
+    After a dry run, give the `workspace` of the unchanged Target.
     """
 
     invalid_code = "validation.field_value_invalid"
@@ -88,9 +92,11 @@ class Values:
         owner: str = "",
         package: Package | None = None,
         archetypes: Sequence[Archetype | Export] = (),
+        *,
+        workspace: "Workspace | None" = None,
     ) -> None:
         self.request = request
-        self.reflection = request.workspace.reflection
+        self.reflection = (workspace or request.workspace).reflection
         self.stored = stored.properties if isinstance(stored, Export) else stored
         self.owner = owner or (stored.class_path if isinstance(stored, Export) else "")
         self.package = stored.package if isinstance(stored, Export) else package
@@ -167,10 +173,12 @@ class Values:
             return "its type is not known"
         if not member.compiled:
             return f"{member.owner} has not been compiled since it got this variable; compile it in the Editor"
-        held = (ref for tag in self.own_tags(member) for ref in refs_in([tag.value]))
-        if member.flags & CPF.PersistentInstance or any(isinstance(ref, Export) and ref.outer for ref in held):
+        if member.flags & CPF.PersistentInstance or self.holds_subobjects(member):
             return "it holds instanced objects"
         return None
+
+    def holds_subobjects(self, member: Property) -> bool:
+        return any(isinstance(ref, Export) and ref.outer for ref in refs_in(tags_of(self.stored, member)))
 
     # Editing.
 

@@ -75,6 +75,7 @@ class PatchRun:
         workspace, name = patch.workspace, patch.opened.package_name
         if name and (draft := workspace.drafts.get(fold(name))):
             require_patchable(workspace, draft)
+        outcome.operation = patch.opened.patch_operation
         plans = run_statements(patch)
         changed = seal(workspace, self.checks)
         own = next((each.after for each in changed if name and fold(each.after.name) == fold(name)), None)

@@ -1,5 +1,6 @@
 """The part of reflection that Domains use, through loomle_core.api."""
 
+from .blueprints import blueprint_of
 from .context import ReflectedContext
 from .conversion import fits_pin, from_field, from_pin_type, from_property_type
 from .default_text import as_export_text, default_text
@@ -27,6 +28,7 @@ __all__ = [
     "Subobject",
     "Type",
     "as_export_text",
+    "blueprint_of",
     "default_text",
     "fits_pin",
     "flag_text",

@@ -3,14 +3,24 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, SalError, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
 
 _HERE = Path(__file__).parent
+_BAD_QUERIES = ("clause", "detail", "condition", "order")
+_CODES = {
+    **{f"capability.{kind}_unavailable": "capability.unsupported_query" for kind in _BAD_QUERIES},
+    "validation.finalization_must_be_independent": "capability.unsupported_patch_operation",
+    "validation.creation_invalid": "capability.unsupported_patch_operation",
+    "resolution.palette_not_found": "capability.unsupported_patch_operation",
+    "resolution.package_not_found": "validation.class_source_required",
+    "language.expected_member": "validation.invalid_default_target",
+}
 
 
 def _open(workspace: Workspace, target: Target) -> OpenTarget:
-    message = "The class Domain's operations are unavailable in this version."
-    raise SalError("capability.operation_unavailable", message, domain="class")
+    from loomle_class.opened import open_class
+
+    return open_class(workspace, target)
 
 
 @hookimpl
@@ -21,9 +31,19 @@ def loomle_domains() -> Iterable[Domain]:
         target=TargetSpec(fields=("path",), canonical=("path",)),
         card=_HERE / "card.md",
         open=_open,
+        examples=('c = target {domain: class, path: "/Game/BP_Door.BP_Door_C"}\npatch c\nset c.Speed = "2.5"',),
+        codes=_CODES,
     )
 
 
 @hookimpl
 def loomle_grammar(domain: str) -> Path | None:
     return _HERE / "grammar.lark" if domain == "class" else None
+
+
+@hookimpl
+def loomle_operations(domain: str) -> Iterable[Operations]:
+    if domain == "class":
+        from loomle_class import patches, queries
+
+        yield from (queries.operations, patches.operations)

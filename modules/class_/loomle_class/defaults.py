@@ -1,0 +1,136 @@
+"""Which Class Defaults a class has, in what order, and which of them can be written."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from loomle_core.api import CPF, Archetype, ClassDefaults, Effective, Property, SalError, blueprint_of
+
+_NEVER = CPF.Parm | CPF.Transient | CPF.Deprecated | CPF.DisableEditOnTemplate
+_TOGGLE = "InlineEditConditionToggle"
+_CONDITION = re.compile(r"\s*(!?)\s*(\w+)\s*(?:([=!])=\s*(true|false)\s*)?", re.IGNORECASE)
+
+
+class ConfigKey(NamedTuple):
+    name: str
+    section: str
+    key: str
+
+
+def category_of(member: Property) -> str:
+    return member.meta.get("Category") or "Default"
+
+
+class Defaults(ClassDefaults):
+    invalid_code = "validation.default_import_failed"
+    unfit_code = "validation.default_constraint_failed"
+    read_only_code = "validation.default_read_only"
+    missing_code = "resolution.default_not_found"
+
+    def listed(self) -> list[Property]:
+        """Grouped by category, as the details panel shows them."""
+        groups: dict[str, list[Property]] = {name.casefold(): [] for name in self._first_categories()}
+        for member in self.properties:
+            if self.is_default(member) and _TOGGLE not in member.meta:
+                groups.setdefault(category_of(member).casefold(), []).append(member)
+        return [member for group in groups.values() for member in _in_display_order(group)]
+
+    def is_default(self, member: Property) -> bool:
+        """A toggle counts, though it is not listed: the defaults that it guards could not be written otherwise."""
+        if member.flags & _NEVER or member.is_deprecated or "HideInDetailPanel" in member.meta:
+            return False
+        if _squeezed(category_of(member).partition("|")[0]) in self._hidden_categories:
+            return False
+        if member.declared:
+            return bool(member.flags & (CPF.Edit | CPF.Config))
+        return self.is_editable(member) and not self.holds_subobjects(member)
+
+    def require_default(self, name: str) -> Property:
+        member = self.find(name)
+        if member is None:
+            names = [self.path_name(each) for each in self.listed()]
+            raise self.reflection.missing_member(self.owner, "default", name, names, self.missing_code)
+        if not self.is_default(member):
+            why = self.why_read_only(member) if self.default_object else None
+            message = f"`{member.name}` is a property, but not a Class Default: {why or 'the Editor does not list it'}."
+            raise SalError(self.missing_code, message)
+        return member
+
+    def is_overridden(self, member: Property) -> bool:
+        return not member.flags & CPF.Config and (member.owner == self.owner or bool(self.own_tags(member)))
+
+    def effective(self, name: str | Property) -> Effective:
+        member = self.require(name)
+        key = self.config_key(member)
+        if key is None:
+            return super().effective(member)
+        found = self.inherited(member)
+        lineage = [each.path for each in self.reflection.ancestors(self.owner)]
+        is_layered = key.section == self.owner and member.owner in lineage
+        for section in reversed(lineage[: lineage.index(member.owner) + 1] if is_layered else [key.section]):
+            if (lines := self.reflection.config_section(key.name, section).get(key.key.lower())) is not None:
+                text = f"({','.join(lines)})" if member.type.kind == "array" else _unquoted("".join(lines[-1:]))
+                found = self.defaults.lay(found, member, Archetype({member.name: text}, section))
+        return Effective(found.likely, False, found.source, bool(found.certain))
+
+    def config_key(self, member: Property) -> ConfigKey | None:
+        if not member.flags & CPF.Config:
+            return None
+        section = member.owner if member.flags & CPF.GlobalConfig or self.is_sparse(member) else self.owner
+        name = next((each.config for each in self.reflection.ancestors(section) if each.config), "Engine")
+        return ConfigKey(name, section, member.name)
+
+    def why_read_only(self, member: Property) -> str | None:
+        return super().why_read_only(member) or self._why_condition_fails(member)
+
+    def _why_condition_fails(self, member: Property) -> str | None:
+        condition = member.meta.get("EditCondition", "").strip()
+        if not condition or condition.lower() == f"boverride_{member.name.lower()}":  # setting it turns that on
+            return None
+        match = _CONDITION.fullmatch(condition)
+        switch = self.find(match[2]) if match else None
+        if match is None or switch is None or switch.type.kind != "bool":
+            return f"its EditCondition `{condition}` can be evaluated only in the Editor"
+        wanted = (not match[1]) ^ (match[3] == "!") ^ ((match[4] or "").lower() == "false")
+        now = self.effective(switch)
+        if now.is_certain and now.value == wanted:
+            return None
+        state = "is false" if now.is_certain else "may be false"
+        return f"its EditCondition `{condition}` {state}; first set {switch.name} to {str(wanted).lower()}"
+
+    @cached_property
+    def _hidden_categories(self) -> set[str]:
+        hidden: set[str] = set()
+        for each in reversed(self.reflection.ancestors(self.owner)):
+            hidden |= set(map(_squeezed, each.meta.get("HideCategories", "").split()))
+            hidden -= {_squeezed(name.partition("|")[0]) for name in each.meta.get("ShowCategories", "").split()}
+        return hidden
+
+    def _first_categories(self) -> list[str]:
+        generated = self.package.child(None, self.definition.name) if self.package else None
+        blueprint = blueprint_of(generated) if generated else None
+        sorting = blueprint.properties.get("CategorySorting", ()) if blueprint else ()
+        return [*sorting, *(self.reflection.meta(self.owner, "PrioritizeCategories") or "").split()]
+
+
+def _squeezed(category: str) -> str:
+    return category.replace(" ", "").casefold()
+
+
+def _unquoted(text: str) -> str:
+    quoted = len(text) > 1 and text[0] == text[-1] == '"'
+    return re.sub(r'\\(["\\])', r"\1", text[1:-1]) if quoted else text
+
+
+def _in_display_order(members: list[Property]) -> list[Property]:
+    def priority(member: Property) -> float:
+        text = member.meta.get("DisplayPriority", "")
+        return int(text) if text.removeprefix("-").isdecimal() else float("inf")
+
+    ordered = sorted(members, key=priority)
+    for member in [each for each in reversed(ordered) if "DisplayAfter" in each.meta]:
+        others = [each for each in ordered if each is not member]
+        if (name := member.meta["DisplayAfter"]) in (names := [each.name for each in others]):
+            others.insert(names.index(name) + 1, member)
+            ordered = others
+    return ordered

@@ -1,0 +1,69 @@
+"""Setting and resetting Class Defaults. Every statement is checked, and all errors are reported together."""
+
+from dataclasses import replace
+from typing import TypeAlias
+
+from loomle_class.defaults import Defaults
+from loomle_class.opened import OpenClass
+from loomle_core.api import Form, Member, Operations, PatchRequest, Property, SalError
+
+Patch: TypeAlias = PatchRequest[OpenClass]
+
+operations = Operations()
+
+
+@operations.edit("reset", "Take the parent's value again, or zero for the class's own variable.")
+@operations.edit("set", "Override a Class Default, or a part of one.")
+def edit(patch: Patch, opened: OpenClass) -> None:
+    index = patch.plan["index"]
+    try:
+        _apply(patch, opened)
+    except SalError as error:
+        place = {"path": ("object", "statements", index), "span": patch.statement.span}
+        opened.errors += [replace(each, **place) for each in error.diagnostics]  # type: ignore[arg-type]
+    if opened.errors and index == len(patch.statements) - 1:
+        raise SalError.of(opened.errors)
+
+
+def _apply(patch: Patch, opened: OpenClass) -> None:
+    if opened.blueprint is None:
+        raise SalError(
+            "validation.class_defaults_read_only",
+            f"{opened.definition.path} is not a Blueprint's class, so its defaults are set in code or config.",
+            suggestion="Set the default on a Blueprint that derives from it.",
+        )
+    defaults, statement, steps = opened.defaults(patch), patch.statement, patch.path[1:]
+    member = defaults.require_default(str(patch.path[0]))
+    if why := defaults.why_read_only(member):
+        raise SalError(defaults.read_only_code, f"`{member.name}` cannot be changed: {why}.")
+    before, was_overridden = defaults.shown(member, "text"), defaults.is_overridden(member)
+    if statement.kind == "reset":
+        if "NoResetToDefault" in member.meta:
+            raise SalError("validation.default_not_resettable", f"`{member.name}` cannot be reset (NoResetToDefault).")
+        changed = defaults.clear(member, steps)
+    else:
+        changed = defaults.assign(member, steps, patch.plain(statement["value"]))
+        if not steps and not defaults.is_overridden(member) and _is_last_word(patch, defaults, member):
+            raise SalError(
+                "validation.default_equal_inherited_not_durable",
+                f"That is the inherited value of `{member.name}`, and a class stores only what differs from it.",
+                suggestion=f"Use `reset {patch.plan['ref']}` to follow the parent.",
+            )
+    after = defaults.shown(member, "text")
+    patch.plan |= {"property": member.name, **({"value": after} if statement.kind == "set" else {}), "changed": changed}
+    patch.diff.setdefault("changes", []).append(
+        {
+            "property": member.name,
+            "before": before,
+            "after": after,
+            "overrideBefore": was_overridden,
+            "overrideAfter": defaults.is_overridden(member),
+        }
+    )
+    _, changed_earlier = opened.edited.pop(member.name, (None, False))
+    opened.edited[member.name] = statement, changed or changed_earlier
+
+
+def _is_last_word(patch: Patch, defaults: Defaults, member: Property) -> bool:
+    later = (each.get("target") for each in patch.statements[patch.plan["index"] + 1 :] if isinstance(each, Form))
+    return not any(isinstance(ref, Member) and defaults.find(str(ref.path[0])) is member for ref in later)
