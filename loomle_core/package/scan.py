@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 from .codec.header import RegistryRecord
 from .codec.layout import STR, unpack_int
@@ -11,13 +11,14 @@ from .codec.stream import MISREAD, Mismatch, Reader
 from .codec.summary import Summary, read_summary
 from .errors import MAX_FILE_SIZE, PackageError, corrupt, too_large, truncated
 from .model import Package
-from .objects import Export
+from .objects import Export, Import
 from .source import Tables
 from .values import SoftPath
 from .versions import Version
 
 _FIRST_READ = 4096
 _WINDOW = 2048
+_DEEPEST_IMPORT = 2  # a package, a class in it, and that class's function
 _ASSET = Export.PUBLIC | Export.STANDALONE
 _SEARCH_TAGS = ("FiBData", "FiB")
 
@@ -147,13 +148,31 @@ def read_registry(file: BinaryIO, *, class_tags: bool = True) -> Registry:
     return Registry(summary.version, records)
 
 
-def read_references(file: BinaryIO) -> References:
-    """The names, imported packages and soft references of a file that is open at its start."""
+def _tables(file: BinaryIO) -> Tables:
     summary, _ = _summary(file)
     # Thumbnails and the registry, which are most of a header, come after all that is needed here.
     if summary.soft_packages_at < summary.searchable_at < summary.header_size:
         summary.header_size = summary.searchable_at
     file.seek(0)
-    tables = Tables(file.read(max(summary.header_size, 0)), summary)
+    return Tables(file.read(max(summary.header_size, 0)), summary)
+
+
+def read_references(file: BinaryIO) -> References:
+    """The names, imported packages and soft references of a file that is open at its start."""
+    tables = _tables(file)
     packages = [item.name for item in tables.imports if not item.outer]
     return References(tables.version, tables.name_entries, packages, tables.soft_packages, tables.soft_paths)
+
+
+def read_imports(file: BinaryIO) -> list[Import]:
+    """The imports of a file that is open at its start, down to the members of other packages' top-level objects."""
+    imports = _tables(file).imports
+    indices = {item: cast(int, item.outer) for item in imports}
+    depths = dict.fromkeys((item for item in imports if not indices[item]), 0)
+    for item in depths:
+        item.outer = None
+    for depth in range(1, _DEEPEST_IMPORT + 1):
+        for item, index in indices.items():
+            if 0 < -index <= len(imports) and depths.get(outer := imports[-index - 1]) == depth - 1:
+                item.outer, depths[item] = outer, depth
+    return list(depths)

@@ -64,9 +64,9 @@ class Catalog:
     def refresh(self) -> Hashable:
         return self.release
 
-    def __contains__(self, path: str) -> bool:
-        """Whether any release has it."""
-        return path.lower() in _blocks(self._folders)
+    def paths(self) -> list[str]:
+        """The types of all releases."""
+        return [blocks[0].heading.path for blocks in _blocks(self._folders).values()]
 
     def get(self, path: str) -> Definition | None:
         key = path.lower()

@@ -1,0 +1,196 @@
+"""Many sightings of one type, as one Fact for each form that a member had."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from ...package import Release
+from ..catalog.facts import SEVERAL, Fact
+from ..flags import FUNC
+from ..model import Definition, EnumEntry, Function, Parameter, Property, Subobject
+from ..types import REFERENCES, Type
+from .signatures import as_wildcard
+
+T = TypeVar("T", bound=Hashable)
+
+_EVENT = FUNC.Event | FUNC.BlueprintEvent
+_WEAK_EVIDENCE = ("PromotableOperator", "NamesFromEvent", "FromOverride")
+
+
+class Sighting(NamedTuple):
+    facts: Sequence[Fact]
+    release: Release
+    project: int = SEVERAL
+
+
+def condense(sightings: Sequence[Sighting]) -> list[Fact]:
+    """The type's own Fact, then its members: properties and entries in their order, and functions by name."""
+    members: dict[tuple[type, str], dict[Release, list[Any]]] = {}
+    witnesses: dict[tuple[type, str], dict[Release, int]] = {}
+    for facts, release, project in sightings:
+        for fact in facts:
+            key = fact.key
+            members.setdefault(key, {}).setdefault(release, []).append(fact.item)
+            seen = witnesses.setdefault(key, {})
+            seen[release] = project if seen.get(release, project) == project else SEVERAL
+    places = _places([fact.key for fact in each.facts[1:]] for each in sightings if len(each.facts) > 2)
+    kinds = list(_CONDENSERS)
+    found = []
+    for key in sorted(members, key=lambda key: (kinds.index(key[0]), places.get(key, len(places)), key[1])):
+        everywhere = [item for items in members[key].values() for item in items]
+        forms: list[Fact] = []
+        for release, items in sorted(members[key].items()):
+            item, seen = _CONDENSERS[key[0]](items, everywhere), {release: witnesses[key][release]}
+            if same := next((form for form in forms if form.item == item), None):
+                same.seen = {**same.seen, **seen}
+            else:
+                forms.append(Fact(item, seen=seen))
+        found += forms
+    return found
+
+
+def _places(sequences: Iterable[list[tuple[type, str]]]) -> dict[tuple[type, str], int]:
+    """An order that agrees with every sequence, as far as they agree with one another."""
+    earlier: dict[tuple[type, str], set[tuple[type, str]]] = {}
+    for sequence in sorted(dict.fromkeys(map(tuple, sequences)), key=len, reverse=True):
+        for index, key in enumerate(sequence):
+            earlier.setdefault(key, set()).update(sequence[max(index - 1, 0) : index])
+    places: dict[tuple[type, str], int] = {}
+    while earlier:
+        ready = next((key for key, before in earlier.items() if before <= places.keys()), next(iter(earlier)))
+        places[ready] = len(places)
+        del earlier[ready]
+    return places
+
+
+def _commonest(values: Iterable[T]) -> T:
+    return Counter(values).most_common(1)[0][0]
+
+
+def _meta(items: Iterable[Definition | Function | Property | Parameter]) -> dict[str, str]:
+    values: dict[str, list[str]] = {}
+    for item in items:
+        for key, value in item.meta.items():
+            values.setdefault(key, []).append(value)
+    return {
+        key: " ".join(sorted({path for each in found for path in each.split()})) if key == "IsA" else _commonest(found)
+        for key, found in values.items()
+    }
+
+
+def _flags(items: Iterable[Function | Property]) -> int:
+    flags = 0
+    for item in items:
+        flags |= item.flags
+    return flags
+
+
+def _definition(items: list[Definition], everywhere: list[Definition]) -> Definition:
+    kind = next((item.kind for item in everywhere if item.kind == "interface"), everywhere[0].kind)
+    scoped = next((item.scoped for item in everywhere if item.scoped is not None), None)
+    path = max((item.path for item in everywhere), key=len)
+    return replace(everywhere[0], path=path, kind=kind, scoped=scoped, meta=_meta(everywhere))
+
+
+def _strength(function: Function) -> tuple[bool, bool]:
+    return not any(key in function.meta for key in _WEAK_EVIDENCE), function.is_callable
+
+
+def _function(items: list[Function], everywhere: list[Function]) -> Function:
+    strongest = max(map(_strength, items))
+    items = [item for item in items if _strength(item) == strongest]
+    shape = _commonest((item.role, *(each.name.lower() for each in item.parameters)) for item in items)
+    items = [item for item in items if (item.role, *(each.name.lower() for each in item.parameters)) == shape]
+    meta = _meta(item for item in everywhere if _strength(item)[0] and item.role == items[0].role) | _meta(items)
+    if not strongest[0] and "FromOverride" in meta:
+        del meta["FromOverride"]
+    elif any("PromotableOperator" in item.meta for item in everywhere):
+        meta["PromotableOperator"] = items[0].name.partition("_")[0]
+    if sum("DevelopmentOnly" in item.meta for item in everywhere) * 2 <= len(everywhere):
+        meta.pop("DevelopmentOnly", None)
+    parameters = tuple(_parameter(forms) for forms in zip(*(item.parameters for item in items), strict=True))
+    # From 5.5 on a node no longer says whether its function is const.
+    lasting = _flags(item for item in everywhere if item.role == items[0].role) & (FUNC.Const | FUNC.Static | _EVENT)
+    flags = _commonest(item.flags & ~FUNC.Const for item in items) | lasting
+    return replace(items[0], parameters=parameters, flags=flags, meta=meta)
+
+
+def _parameter(forms: Sequence[Parameter]) -> Parameter:
+    def usual(read: Callable[[Parameter], T]) -> T:
+        return _commonest(map(read, forms))
+
+    direction, is_const, is_reference = usual(lambda each: (each.direction, each.is_const, each.is_reference))
+    found = replace(
+        forms[0],
+        type=usual(lambda each: each.type),
+        direction=direction,
+        default=usual(lambda each: each.default),
+        is_const=is_const,
+        is_reference=is_reference,
+        # A world context shows in function libraries.
+        hidden=any(each.hidden for each in forms)
+        if "worldcontext" in forms[0].name.lower()
+        else usual(lambda each: each.hidden),
+        advanced=usual(lambda each: each.advanced),
+        meta=_meta(forms),
+    )
+    families = {_family(each.type.element) for each in forms if each.type.is_known}
+    return as_wildcard(found) if len(families) > 1 else found
+
+
+def _family(type: Type) -> Hashable:
+    """Types of two families on one parameter show that it takes any type."""
+    if type.kind in REFERENCES:
+        return "reference"
+    return type.target_name if type.kind == "struct" else "real" if type.kind in ("float", "double") else type.kind
+
+
+def _property(items: list[Property], everywhere: list[Property]) -> Property:
+    """A tag knows how a value is stored, and a pin knows the class that it refers to."""
+    stored = [item.type for item in items if not item.flags]
+    type = _commonest(stored or [item.type for item in items])
+    for other in sorted({item.type for item in everywhere}, reverse=True):
+        type = _completed(type, other)
+    size = max(item.size for item in everywhere)
+    return replace(everywhere[0], type=type, size=size, flags=_flags(everywhere), meta=_meta(everywhere))
+
+
+def _completed(type: Type, other: Type) -> Type:
+    if type.inner and type.kind == other.kind != "enum":
+        return type._replace(inner=tuple(map(_completed, type.inner, other.inner)))
+    if not other.target.startswith("/") or type.target.startswith("/"):
+        return type
+    if type.target:
+        return type._replace(target=other.target) if type.target == other.target_name else type
+    is_same = type.kind == other.kind != "byte" or (type.kind, other.kind) in _STORED_ALIKE
+    return other if is_same else type._replace(target=other.target) if "delegate" in type.kind else type
+
+
+_STORED_ALIKE = {("object", "class"), ("softobject", "softclass")}
+
+
+def _entry(items: list[EnumEntry], everywhere: list[EnumEntry]) -> EnumEntry:
+    return max(everywhere, key=lambda item: bool(item.label))
+
+
+def _subobject(items: list[Subobject], everywhere: list[Subobject]) -> Subobject:
+    """A Blueprint may have replaced the class, so the commonest counts."""
+    return replace(
+        everywhere[0],
+        cls=_commonest(item.cls for item in everywhere),
+        property=max(item.property for item in everywhere),
+        attach_parent=next((item.attach_parent for item in everywhere if item.attach_parent), None),
+        is_root=any(item.is_root for item in everywhere),
+    )
+
+
+_CONDENSERS: dict[type, Callable[[Any, Any], Any]] = {
+    Definition: _definition,
+    Subobject: _subobject,
+    Property: _property,
+    EnumEntry: _entry,
+    Function: _function,
+}

@@ -1,0 +1,46 @@
+"""Everything that one package shows about native types."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from ...package import Export, Package, PackageError
+from ..catalog.facts import Fact
+from ..catalog.printing import block_text
+from .nodes import NodeReader
+from .notebook import Notebook, imported_kind, is_native, path_of
+from .tags import TagReader
+
+_BOOKKEEPING = re.compile(
+    r"(EdGraph|AnimGraph|AnimState|Animation|MovieScene|RigVM|MetaData|BehaviorTreeGraph|EnvironmentQueryGraph).*"
+    r"|.*(Function|Property|Blueprint|GeneratedClass|Binding|ThumbnailInfo|ImportData)"
+)
+_ODD_VALUES = (PackageError, TypeError, AttributeError, LookupError, RecursionError)
+
+
+def learn(package: Package) -> list[list[Fact]]:
+    """Sightings, as in Notebook. An object that does not decode, or holds values of odd types, teaches nothing."""
+    notebook = Notebook()
+    nodes, tags = NodeReader(package, notebook), TagReader(package, notebook)
+    for item in package.imports:
+        if (kind := imported_kind(item)) and is_native(item):
+            notebook.note(item.path, kind)
+    for export in package.exports:
+        name = export.class_name
+        with suppress(*_ODD_VALUES):
+            if name.startswith("K2Node_"):
+                nodes.read(export)
+            elif export.flags & Export.DEFAULT_OBJECT:
+                tags.read_defaults(export)
+            elif is_native(export.cls) and not _BOOKKEEPING.fullmatch(name):
+                tags.read(export)
+    return notebook.sightings
+
+
+def learn_as_text(package: Package) -> dict[str, str]:
+    """By type path, each distinct sighting in the catalog's format, with blank lines between them."""
+    blocks: dict[str, dict[str, None]] = {}
+    for facts in learn(package):
+        blocks.setdefault(path_of(facts), {})[block_text(facts)] = None
+    return {path: "\n".join(texts) for path, texts in blocks.items()}

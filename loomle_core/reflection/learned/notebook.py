@@ -1,0 +1,65 @@
+"""Where the learner notes what one package shows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TypeGuard
+
+from ...package import Import, Ref
+from ..catalog.facts import Fact
+from ..model import Definition, EnumEntry, Function, Kind, Origin, Property, Subobject
+from ..types import Type
+
+Member = Property | Function | EnumEntry | Subobject
+
+ORIGIN = Origin("learned")
+
+_NATIVE_PATH = re.compile(r"(/Script/\w+\.|/Engine/[\w/]+\.)?\w+(:\w+)?", re.ASCII)
+_IMPORTED_KINDS: dict[str, Kind] = {"Class": "class", "ScriptStruct": "struct", "Enum": "enum"}
+_ART = re.compile(
+    "Texture|Material|StaticMesh|SkeletalMesh|Skeleton|PhysicsAsset|Sound|MetaSound|Font|AnimSequence|AnimMontage"
+    "|AnimComposite|PoseAsset|BlendSpace|AimOffset|Niagara|Particle|LevelSequence|MapBuildData|World$|ObjectRedirector"
+    "|ControlRig|IKR|Paper|Groom|GeometryC|Landscape|HLOD|PCG"
+)
+
+
+def can_teach(package_name: str, asset_class: str = "") -> bool:
+    """Art, maps and their external actors are most of a project's bytes, and show little that Blueprints use."""
+    return not _ART.match(asset_class) and "/__External" not in package_name
+
+
+def imported_kind(item: Import) -> Kind | None:
+    return _IMPORTED_KINDS.get(item.class_name) if item.class_package == "/Script/CoreUObject" else None
+
+
+def path_of(sighting: Sequence[Fact]) -> str:
+    assert isinstance(sighting[0].item, Definition)
+    return sighting[0].item.path
+
+
+def is_native(ref: Ref) -> TypeGuard[Import]:
+    return isinstance(ref, Import) and ref.path.startswith("/Script/")
+
+
+class Notebook:
+    """Each sighting is a type's own Fact followed by members that were seen together, in their order."""
+
+    def __init__(self) -> None:
+        self.sightings: list[list[Fact]] = []
+
+    def note(self, path: str, kind: Kind, *members: Member, scoped: bool | None = None, **meta: str) -> None:
+        """Types that are not native are passed over. Before 5.4 a tag gives a struct or enum a bare name."""
+        if _NATIVE_PATH.fullmatch(path) and (not path.startswith("/Engine/") or (members and kind == "class")):
+            heading = Definition(path, kind, ORIGIN, meta=meta, scoped=scoped)
+            self.sightings.append([Fact(heading), *map(Fact, members)])
+
+    def note_ancestor(self, path: str, ancestor: str, kind: Kind = "class") -> None:
+        if path != ancestor and ancestor.startswith("/Script/") and ancestor != "/Script/CoreUObject.Object":
+            self.note(path, kind, IsA=ancestor)
+
+    def note_entry(self, enum: Type, stored: str) -> None:
+        """An entry as a tag stores it."""
+        scope, _, name = stored.rpartition("::")
+        if name != "None" or scope:
+            self.note(enum.target, "enum", EnumEntry(name), scoped=bool(scope))

@@ -1,0 +1,190 @@
+"""The project's own saved assets as a Source. A package is decoded only when a type that it imports is asked for."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from ...package import Package, PackageError, Release
+from ...package.scan import read_imports, read_registry
+from ...progress import report_progress
+from ..catalog import catalog_of
+from ..catalog.facts import Fact
+from ..catalog.merging import assemble
+from ..catalog.reading import read_block
+from ..model import Definition, Function, Heading, Origin
+from ..source import Site
+from ..types import short_name
+from .condensing import Sighting, condense
+from .notebook import ORIGIN, can_teach, imported_kind, is_native
+from .store import FORMAT, Imported, Importer, Store
+
+T = TypeVar("T")
+
+ENGINE_TYPE_SAMPLE = 24
+PROJECT_TYPE_SAMPLE = 200
+"""How many of a type's importers are read, beyond those that import a function no other has shown."""
+_FILES_PER_TRANSACTION = 500
+
+
+class LearnedSource:
+    def __init__(self, site: Site, without: Collection[str] = ()) -> None:
+        self._site = site
+        self.without = without
+        """Names of packages from which nothing is learned. It may be assigned between requests."""
+        self._store: Store | None = None
+        self._in_memory = False
+        self._files: Mapping[str, tuple[Path, Hashable]] | None = None
+        self._stamps: dict[str, str] = {}
+        self._revision = 0
+
+    def refresh(self) -> Hashable:
+        self._ask(lambda store: None)
+        return self._revision, frozenset(self.without)
+
+    def headings(self) -> Iterable[Heading]:
+        return self._ask(Store.headings)
+
+    def get(self, path: str) -> Definition | None:
+        if path.startswith("/") and not path.startswith(("/Script/", "/Engine/")):
+            return None
+        release = self._site.release
+        known = catalog_of(release).get(path)
+        rows = self._ask(lambda store: self._sightings(store, path, known))
+        if not rows:
+            return None
+        sightings = [Sighting(facts, at) for _, owner, at, text in rows for facts in _parsed(owner, text)]
+        facts = [fact for fact in condense(sightings) if not _is_better_known(fact, known, release)]
+        found = assemble(facts, release)
+        return found and _with_origins(replace(found, path=path if "/" not in found.path else found.path), rows)
+
+    def gaps(self) -> Sequence[str]:
+        return [f"Nothing was learned from {name}: {problem}" for name, problem in self._ask(Store.problems)]
+
+    def _ask(self, question: Callable[[Store], T]) -> T:
+        """The cache can always be rebuilt, so when its file fails the rest of this process works in memory."""
+        file = self._site.cache_dir / f"learned-{FORMAT}.sqlite"
+        if not self._in_memory:
+            try:
+                return question(self._current(file))
+            except (sqlite3.Error, OSError) as error:
+                if self._store:
+                    self._store.close()
+                self._store, self._files, self._in_memory = None, None, True
+                if not isinstance(error, sqlite3.OperationalError):  # which would mean busy, full or read-only
+                    with suppress(OSError):
+                        file.unlink()
+        return question(self._current(None))
+
+    def _current(self, file: Path | None) -> Store:
+        store = self._store = self._store or Store(file)
+        if (files := self._site.package_files()) is not self._files:
+            stamps, stored = {name: repr(stamp) for name, (_, stamp) in files.items()}, store.stamps()
+            if gone := stored.keys() - stamps.keys():
+                store.drop(gone)
+            changed = [name for name, stamp in stamps.items() if stored.get(name) != stamp]
+            for done in range(0, len(changed), _FILES_PER_TRANSACTION):
+                if len(changed) > _FILES_PER_TRANSACTION:
+                    report_progress("Listing the native types that assets use", done, len(changed))
+                batch = changed[done : done + _FILES_PER_TRANSACTION]
+                store.add([(name, stamps[name], _imported_types(name, files[name][0])) for name in batch])
+            self._revision += stamps != self._stamps
+            self._files, self._stamps = files, stamps
+        return store
+
+    def _sightings(self, store: Store, path: str, known: Definition | None) -> list[tuple[str, str, Release, str]]:
+        files = self._site.package_files()
+        importers = [
+            each for each in store.importers(path) if each.package not in self.without and each.package in files
+        ]
+        unread = [each.package for each in _worth_reading(importers, known) if not each.is_read]
+        for done, name in enumerate(unread):
+            report_progress(f"Learning {short_name(path)} from saved assets", done, len(unread))
+            self._read(store, name, files[name][0])
+        return [row for row in store.sightings(path, short_name(path)) if row[0] not in self.without]
+
+    def _read(self, store: Store, name: str, file: Path) -> None:
+        from .learner import learn_as_text
+
+        try:
+            package = Package.from_bytes(file.read_bytes(), name)
+        except OSError:
+            return  # perhaps only for the moment
+        except PackageError as error:
+            store.add_sightings(name, self._stamps[name], (0, 0), {}, str(error))
+        else:
+            store.add_sightings(name, self._stamps[name], package.version.engine, learn_as_text(package))
+
+
+def _imported_types(name: str, file: Path) -> list[Imported]:
+    """The index reports files that cannot be read."""
+    if file.suffix.lower() == ".umap" or not can_teach(name):
+        return []
+    try:
+        with open(file, "rb", buffering=0) as stream:
+            records = read_registry(stream, class_tags=False).records
+            if not records or not can_teach(name, records[0].class_name):
+                return []
+            stream.seek(0)
+            imports = read_imports(stream)
+    except (PackageError, OSError):
+        return []
+    found = {
+        item: Imported(item.path, kind, []) for item in imports if (kind := imported_kind(item)) and is_native(item)
+    }
+    for item in imports:
+        if item.class_name == "Function" and item.outer in found:
+            found[item.outer].functions.append(item.name)
+        elif item.class_name == "Blueprint" and item.path.startswith("/Engine/"):
+            found[item] = Imported(f"{item.path}_C", "class", [])
+    return [each for each in found.values() if each.path.isascii()]
+
+
+def _worth_reading(importers: Sequence[Importer], known: Definition | None) -> list[Importer]:
+    """Thousands of packages may import Actor. Compiled code names most functions that it calls, so few are needed."""
+    shown = {function.name.lower() for function in known.functions} if known else set()
+    chosen = []
+    for place, each in enumerate(sorted(importers, key=lambda each: -len(each.functions))):
+        if place < (ENGINE_TYPE_SAMPLE if known else PROJECT_TYPE_SAMPLE) or not each.functions <= shown:
+            chosen.append(each)
+            shown |= each.functions
+    return chosen
+
+
+@lru_cache(maxsize=4096)
+def _parsed(path: str, text: str) -> list[list[Fact]]:
+    module = path.rpartition(".")[0]
+    blocks = [read_block(block, module, ORIGIN, []) for block in text.split("\n\n")]
+    for facts in filter(None, blocks):
+        assert isinstance(facts[0].item, Definition)
+        facts[0].item.path = path
+    return list(filter(None, blocks))
+
+
+def _is_better_known(fact: Fact, known: Definition | None, release: Release) -> bool:
+    """The catalog has undone more than one project's nodes can show, and an old file shows an old signature."""
+    item = fact.item
+    if not (known and isinstance(item, Function)):
+        return False
+    listed = next((each for each in (*known.functions, *known.macros) if each.name.lower() == item.name.lower()), None)
+    if listed is None:
+        return False
+    names, listed_names = ({each.name.lower() for each in function.parameters} for function in (item, listed))
+    return release not in fact.seen or names <= listed_names
+
+
+def _with_origins(found: Definition, rows: Sequence[tuple[str, str, Release, str]]) -> Definition:
+    def origin(marker: str) -> Origin:
+        return Origin("learned", next((package for package, _, _, text in rows if marker in text), ""))
+
+    return replace(
+        found,
+        origin=origin(""),
+        properties=tuple(replace(each, origin=origin(f"prop {each.name}:")) for each in found.properties),
+        functions=tuple(replace(each, origin=origin(f" {each.name}(")) for each in found.functions),
+    )

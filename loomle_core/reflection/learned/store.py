@@ -1,0 +1,131 @@
+"""The cache of what each package imports and, once it has been read in full, of what it showed."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...package import Release
+from ..model import Heading, Kind
+
+FORMAT = 1
+"""Raise it when the tables change, or what the learner notes."""
+
+_BUSY_SECONDS = 10
+_TABLES = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA foreign_keys = ON;
+CREATE TABLE IF NOT EXISTS packages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp TEXT, problem TEXT, is_read INTEGER DEFAULT 0);
+CREATE TABLE IF NOT EXISTS types (id INTEGER PRIMARY KEY, path TEXT UNIQUE COLLATE NOCASE, kind TEXT);
+CREATE TABLE IF NOT EXISTS imports (
+    type INTEGER, package INTEGER REFERENCES packages ON DELETE CASCADE, functions TEXT,
+    PRIMARY KEY (type, package)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sightings (
+    path TEXT COLLATE NOCASE, package INTEGER REFERENCES packages ON DELETE CASCADE, major, minor, text TEXT);
+CREATE INDEX IF NOT EXISTS imports_of ON imports (package);
+CREATE INDEX IF NOT EXISTS sightings_of ON sightings (package);
+CREATE INDEX IF NOT EXISTS sightings_about ON sightings (path);
+"""
+
+
+class Imported(NamedTuple):
+    path: str
+    kind: Kind
+    functions: list[str]
+
+
+class Importer(NamedTuple):
+    package: str
+    is_read: bool
+    functions: frozenset[str]
+
+
+def _stored(name: str) -> bytes:
+    """File names need not be valid Unicode."""
+    return name.encode("utf-8", "surrogatepass")
+
+
+def _loaded(name: bytes) -> str:
+    return name.decode("utf-8", "surrogatepass")
+
+
+class Store:
+    def __init__(self, file: Path | None) -> None:
+        """In memory if `file` is None."""
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        self._db = sqlite3.connect(file or ":memory:", _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            self._db.executescript(_TABLES)
+        except sqlite3.Error:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with suppress(sqlite3.Error):
+            self._db.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield self._db
+
+    def stamps(self) -> dict[str, str]:
+        return {_loaded(name): stamp for name, stamp in self._db.execute("SELECT name, stamp FROM packages")}
+
+    def drop(self, names: Iterable[str]) -> None:
+        with self._writing() as db:
+            db.executemany("DELETE FROM packages WHERE name = ?", ((_stored(name),) for name in names))
+
+    def add(self, packages: Iterable[tuple[str, str, list[Imported]]]) -> None:
+        """(name, stamp, imports) of packages that are new or have changed."""
+        with self._writing() as db:
+            ids = {path.lower(): id for id, path in db.execute("SELECT id, path FROM types")}
+            for name, stamp, imports in packages:
+                db.execute("DELETE FROM packages WHERE name = ?", (_stored(name),))
+                package = db.execute(
+                    "INSERT INTO packages (name, stamp) VALUES (?, ?)", (_stored(name), stamp)
+                ).lastrowid
+                for path, kind, _ in imports:
+                    if path.lower() not in ids:
+                        ids[path.lower()] = db.execute("INSERT INTO types VALUES (NULL, ?, ?)", (path, kind)).lastrowid
+                rows = ((ids[each.path.lower()], package, " ".join(each.functions)) for each in imports)
+                db.executemany("INSERT OR IGNORE INTO imports VALUES (?, ?, ?)", rows)
+
+    def add_sightings(
+        self, name: str, stamp: str, release: Release, texts: Mapping[str, str], problem: str | None = None
+    ) -> None:
+        with self._writing() as db:
+            # Another process may have read it meanwhile, or have seen a newer file.
+            unread = "SELECT id FROM packages WHERE name = ? AND stamp = ? AND NOT is_read"
+            for (package,) in db.execute(unread, (_stored(name), stamp)).fetchall():
+                db.execute("UPDATE packages SET is_read = 1, problem = ? WHERE id = ?", (problem, package))
+                rows = ((path, package, *release, text) for path, text in texts.items())
+                db.executemany("INSERT INTO sightings VALUES (?, ?, ?, ?, ?)", rows)
+
+    def headings(self) -> list[Heading]:
+        query = "SELECT path, kind FROM types WHERE EXISTS (SELECT 1 FROM imports WHERE type = id)"
+        return [Heading(*row) for row in self._db.execute(query)]
+
+    def importers(self, path: str) -> list[Importer]:
+        query = """SELECT name, is_read, functions FROM types JOIN imports ON type = types.id
+            JOIN packages ON package = packages.id WHERE path = ? ORDER BY name"""
+        rows = self._db.execute(query, (path,))
+        return [Importer(_loaded(name), bool(is_read), frozenset(used.lower().split())) for name, is_read, used in rows]
+
+    def sightings(self, *paths: str) -> list[tuple[str, str, Release, str]]:
+        """(package, type path, release, text), by package."""
+        query = f"""SELECT name, path, major, minor, text FROM sightings JOIN packages ON package = id
+            WHERE path IN ({",".join("?" * len(paths))}) ORDER BY name"""
+        rows = self._db.execute(query, paths)
+        return [(_loaded(name), path, (major, minor), text) for name, path, major, minor, text in rows]
+
+    def problems(self) -> list[tuple[str, str]]:
+        rows = self._db.execute("SELECT name, problem FROM packages WHERE problem IS NOT NULL ORDER BY name")
+        return [(_loaded(name), problem) for name, problem in rows]

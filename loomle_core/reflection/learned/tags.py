@@ -1,0 +1,134 @@
+"""What saved property tags, and the objects that hold them, show about native types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...package import (
+    ClassTail,
+    Export,
+    InstancedStruct,
+    MapValue,
+    Package,
+    Properties,
+    PropertyType,
+    Ref,
+    SetValue,
+    Tag,
+)
+from ...package.property_types import BINARY_STRUCTS
+from ..conversion import from_property_type
+from ..model import Kind, Property, Subobject
+from .notebook import ORIGIN, Notebook, is_native
+
+_ACTOR = "/Script/Engine.Actor"
+_COMPONENT = "/Script/Engine.ActorComponent"
+_STATE_TREE_BASES = {
+    "tasks": "StateTreeTaskBase",
+    "singletask": "StateTreeTaskBase",
+    "globaltasks": "StateTreeTaskBase",
+    "evaluators": "StateTreeEvaluatorBase",
+    "enterconditions": "StateTreeConditionBase",
+    "conditions": "StateTreeConditionBase",
+    "considerations": "StateTreeConsiderationBase",
+}
+
+
+class TagReader:
+    def __init__(self, package: Package, notebook: Notebook) -> None:
+        self._package, self._notebook = package, notebook
+        self._seen: set[tuple[object, ...]] = set()
+
+    def read(self, export: Export) -> None:
+        """An object of a native class. Its tags may be those of any ancestor."""
+        self._members(export.class_path, "class", export.properties)
+        tags = export.properties
+        if export.class_name == "SCS_Node" and is_native(component := tags.get("ComponentClass")):
+            self._notebook.note(component.path, "class", IsA=_COMPONENT, BlueprintSpawnableComponent="")
+        elif export.outer and export.outer.class_name == "WidgetTree":
+            self._notebook.note_ancestor(export.class_path, "/Script/UMG.Widget")
+            for slot in tags.get("Slots", ())[:1]:
+                if isinstance(slot, Export):
+                    self._notebook.note(
+                        export.class_path, "class", IsA="/Script/UMG.PanelWidget", SlotClass=slot.class_path
+                    )
+                    self._notebook.note_ancestor(slot.class_path, "/Script/UMG.PanelSlot")
+
+    def read_defaults(self, default_object: Export) -> None:
+        """A Blueprint's class default object, which shows its parent if that is native."""
+        generated = default_object.cls
+        if not isinstance(generated, Export) or not is_native(parent := generated.super):
+            return
+        tail = generated.tail
+        own = (
+            {each.name.lower() for each in (*tail.fields, *tail.children) if each}
+            if isinstance(tail, ClassTail)
+            else None
+        )
+        if own is None:
+            return
+        inherited = [tag for tag in default_object.properties if not tag.guid and tag.name.lower() not in own]
+        self._members(parent.path, "class", inherited)
+        self._notebook.note(parent.path, "class", *self._subobjects(default_object, inherited), Blueprintable="")
+        if "SimpleConstructionScript" in generated.properties:
+            self._notebook.note_ancestor(parent.path, _ACTOR)
+
+    def _subobjects(self, default_object: Export, tags: list[Tag]) -> Iterable[Subobject]:
+        for child in self._package.children(default_object):
+            if child.flags & _DEFAULT_SUBOBJECT and is_native(child.cls):
+                holders = [tag.name for tag in tags if tag.value is child]
+                above = child.properties.get("AttachParent")
+                name = next((name for name in holders if name != "RootComponent"), "")
+                is_root = "RootComponent" in holders
+                yield Subobject(child.name, child.class_path, ORIGIN, name, above and above.name, is_root=is_root)
+
+    def _members(self, owner: str, kind: Kind, tags: Iterable[Tag]) -> None:
+        tags = list(tags)
+        key = (owner, *(tag.name for tag in tags))
+        if key not in self._seen:
+            self._seen.add(key)
+            last = {tag.name: tag for tag in tags}.values()
+            members = (Property(tag.name, from_property_type(tag.type), ORIGIN, size=tag.index + 1) for tag in last)
+            self._notebook.note(owner, kind, *members)
+        for tag in tags:
+            self._value(tag.type, tag.value, tag.name)
+
+    def _value(self, type: PropertyType, value: Any, holder: str) -> None:
+        if isinstance(value, Properties):
+            if type.type_name == "StateTreeEditorNode":
+                self._state_tree_node(value, holder)
+            # The members of a user-defined struct end in a Guid, and an old tag has no path to tell it by.
+            is_authored = any(len(tag.name.rpartition("_")[2]) == 32 for tag in value.tags[:1])
+            if type.type_name and type.type_name.lower() not in BINARY_STRUCTS and not is_authored:
+                self._members(type.type_path, "struct", value)
+        elif isinstance(value, InstancedStruct):
+            if is_native(value.struct) and isinstance(value.value, Properties):
+                self._members(value.struct.path, "struct", value.value)
+        elif isinstance(value, MapValue) and type.params:
+            for key, each in value.pairs[:_ELEMENTS_READ]:
+                self._value(type.key, key, holder)
+                self._value(type.element, each, holder)
+        elif isinstance(value, list | SetValue) and type.params:
+            for each in list(value)[:_ELEMENTS_READ]:
+                self._value(type.element, each, holder)
+        elif isinstance(value, str) and type.type_name and type.name != "StructProperty":
+            if (key := (type, value)) not in self._seen and "NewEnumerator" not in value:
+                self._seen.add(key)
+                self._notebook.note_entry(from_property_type(type), value)
+
+    def _state_tree_node(self, node: Properties, holder: str) -> None:
+        struct, instance = (_struct_of(node.get(name)) for name in ("Node", "Instance"))
+        if is_native(struct):
+            meta = {"InstanceDataType": instance.path} if is_native(instance) else {}
+            if base := _STATE_TREE_BASES.get(holder.lower()):
+                meta["IsA"] = f"/Script/StateTreeModule.{base}"
+            self._notebook.note(struct.path, "struct", scoped=None, **meta)
+
+
+_DEFAULT_SUBOBJECT = 0x40000
+_ELEMENTS_READ = 64
+
+
+def _struct_of(value: object) -> Ref:
+    return value.struct if isinstance(value, InstancedStruct) else None
