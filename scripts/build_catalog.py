@@ -91,6 +91,30 @@ class Builder:
             if is_engine(path := self._completed(path_of(each[0].facts))):
                 merged.setdefault(path, []).extend(map(self._engine_only, each))
         self._facts = {path: condense(each) for path, each in merged.items()}
+        for path, facts in self._facts.items():
+            self._count_uses(facts, merged[path])
+            self._bound_real_functions(facts, self._lines(path))
+
+    @staticmethod
+    def _count_uses(facts: list[Fact], sightings: list[Sighting]) -> None:
+        """`Uses` is the number of projects that use a function, for ranking."""
+        uses = Counter(key for key, _ in {(fact.key, each.project) for each in sightings for fact in each.facts})
+        for fact in facts:
+            if isinstance(fact.item, Function) and uses[fact.key] > 1:
+                fact.item.meta = {**fact.item.meta, "Uses": str(uses[fact.key])}
+
+    @staticmethod
+    def _bound_real_functions(facts: list[Fact], lines: list[Fact]) -> None:
+        """Unreal 5 has functions such as Add_DoubleDouble in place of Add_FloatFloat."""
+        names = {fact.item.name for fact in lines}
+        in_5 = {fact.item.name for fact in lines if max(fact.seen, default=OLDEST) > (5, 0)}
+        for fact in facts:
+            if isinstance(fact.item, Function):
+                name = fact.item.name
+                if "Float" in name and name not in in_5 and name.replace("Float", "Double") in names:
+                    fact.until = max((4, 27), *fact.seen)
+                elif "Double" in name and min(fact.seen) >= (5, 0) and "DoubleClick" not in name:
+                    fact.since = (5, 0)
 
     def _completed(self, name: str) -> str:
         """An old tag's bare name stands for a path only where no other type has that name."""

@@ -39,6 +39,7 @@ def _attributes(words: Iterable[str], values: Mapping[str, str], fact: Fact | No
     parts = [word for word in words if word]
     parts += (f"{key}={_quoted(value, _PLAIN_VALUE)}" if value else key for key, value in sorted(values.items()))
     if fact and fact.seen:
+        parts += (f"{word}={release_text(at)}" for word, at in (("since", fact.since), ("until", fact.until)) if at)
         seen = (release_text(at) + (f"@{by}" if by else "") for at, by in sorted(fact.seen.items()))
         parts.append(f"seen={','.join(seen)}")
     return f" [{' '.join(parts)}]" if parts else ""

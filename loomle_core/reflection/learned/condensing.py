@@ -99,7 +99,14 @@ def _strength(function: Function) -> tuple[bool, bool]:
     return not any(key in function.meta for key in _WEAK_EVIDENCE), function.is_callable
 
 
+def _outline(function: Function) -> frozenset[tuple[str, Type]]:
+    return frozenset((each.name, each.type) for each in function.parameters)
+
+
 def _function(items: list[Function], everywhere: list[Function]) -> Function:
+    if not any(_strength(item)[0] for item in items):
+        outlines = set(map(_outline, items))
+        items = [item for item in everywhere if _outline(item) in outlines]
     strongest = max(map(_strength, items))
     items = [item for item in items if _strength(item) == strongest]
     shape = _commonest((item.role, *(each.name.lower() for each in item.parameters)) for item in items)
@@ -130,10 +137,7 @@ def _parameter(forms: Sequence[Parameter]) -> Parameter:
         default=usual(lambda each: each.default),
         is_const=is_const,
         is_reference=is_reference,
-        # A world context shows in function libraries.
-        hidden=any(each.hidden for each in forms)
-        if "worldcontext" in forms[0].name.lower()
-        else usual(lambda each: each.hidden),
+        hidden=usual(lambda each: each.hidden),
         advanced=usual(lambda each: each.advanced),
         meta=_meta(forms),
     )
@@ -152,7 +156,7 @@ def _property(items: list[Property], everywhere: list[Property]) -> Property:
     """A tag knows how a value is stored, and a pin knows the class that it refers to."""
     stored = [item.type for item in items if not item.flags]
     type = _commonest(stored or [item.type for item in items])
-    for other in sorted({item.type for item in everywhere}, reverse=True):
+    for other, _ in Counter(item.type for item in (*items, *everywhere)).most_common():
         type = _completed(type, other)
     size = max(item.size for item in everywhere)
     return replace(everywhere[0], type=type, size=size, flags=_flags(everywhere), meta=_meta(everywhere))

@@ -20,7 +20,6 @@ from .titles import saved_titles
 
 _NONE = Properties()
 _ERROR = 1
-_OVERRIDE_FLAGS = FUNC.Const
 
 
 def _letters(text: str) -> str:
@@ -149,8 +148,9 @@ class NodeReader:
         for index, each in enumerate(parameters):
             if each.type.target_name == "LatentActionInfo":
                 meta |= {"Latent": "", "LatentInfo": each.name}
-            elif each.type.kind == "object" and "worldcontext" in each.name.lower() and each.hidden:
+            elif each.name == "WorldContextObject" or (each.hidden and "worldcontext" in each.name.lower()):
                 meta["WorldContext"] = each.name
+                parameters[index] = replace(each, hidden=True)  # it shows inside function libraries
             elif (
                 each.hidden and each.type.kind in ("byte", "bool") and node.properties.get("bWantsEnumToExecExpansion")
             ):
@@ -173,7 +173,7 @@ class NodeReader:
         result = next((each for each in siblings if each.class_name == "K2Node_FunctionResult"), None)
         parameters = parameters_of(data_pins(node) + (data_pins(result) if result else []), mirrored=True)
         parameters.sort(key=lambda each: each.direction == "return")
-        flags = FUNCTION_WORDS["event"] | node.properties.get("ExtraFlags", 0) & _OVERRIDE_FLAGS
+        flags = FUNCTION_WORDS["event"] | node.properties.get("ExtraFlags", 0) & FUNC.Const
         meta = {"FromOverride": "", **self._display_name(node, name)}
         self._note(owner, "class", Function(name, ORIGIN, tuple(parameters), flags, meta))
 

@@ -69,12 +69,11 @@ def as_wildcard(parameter: Parameter) -> Parameter:
 
 def undo_container_types(owner: str, parameters: list[Parameter], meta: dict[str, str]) -> None:
     """The array, set and map libraries take any element type, and a saved node shows the one that was linked."""
-    if owner not in _CONTAINER_LIBRARIES or any(each.type.kind in CLASS_REFERENCES for each in parameters[1:]):
-        return
     container_key, followers = _CONTAINER_LIBRARIES[owner]
     for index, each in enumerate(parameters):
         key = next((key for word, key in followers.items() if word in each.name.lower()), None)
-        if key := key or (container_key if each.type.kind in CONTAINERS else None):
+        key = key or (container_key if each.type.kind in CONTAINERS else None)
+        if key and each.direction != "return":
             parameters[index] = as_wildcard(each)
             meta[key] = f"{meta[key]},{each.name}" if key in meta else each.name
 

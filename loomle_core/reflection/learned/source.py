@@ -26,8 +26,8 @@ from .store import FORMAT, Imported, Importer, Store
 
 T = TypeVar("T")
 
-ENGINE_TYPE_SAMPLE = 24
-PROJECT_TYPE_SAMPLE = 200
+ENGINE_TYPE_SAMPLE = 100
+PROJECT_TYPE_SAMPLE = 400
 """How many of a type's importers are read, beyond those that import a function no other has shown."""
 _FILES_PER_TRANSACTION = 500
 

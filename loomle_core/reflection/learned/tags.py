@@ -22,6 +22,8 @@ from ..conversion import from_property_type
 from ..model import Kind, Property, Subobject
 from .notebook import ORIGIN, Notebook, is_native
 
+_DEFAULT_SUBOBJECT = 0x40000
+_ELEMENTS_READ = 64
 _ACTOR = "/Script/Engine.Actor"
 _COMPONENT = "/Script/Engine.ActorComponent"
 _STATE_TREE_BASES = {
@@ -60,14 +62,9 @@ class TagReader:
         generated = default_object.cls
         if not isinstance(generated, Export) or not is_native(parent := generated.super):
             return
-        tail = generated.tail
-        own = (
-            {each.name.lower() for each in (*tail.fields, *tail.children) if each}
-            if isinstance(tail, ClassTail)
-            else None
-        )
-        if own is None:
+        if not isinstance(tail := generated.tail, ClassTail):
             return
+        own = {each.name.lower() for each in tail.fields} | {each.name.lower() for each in tail.children if each}
         inherited = [tag for tag in default_object.properties if not tag.guid and tag.name.lower() not in own]
         self._members(parent.path, "class", inherited)
         self._notebook.note(parent.path, "class", *self._subobjects(default_object, inherited), Blueprintable="")
@@ -112,9 +109,9 @@ class TagReader:
         elif isinstance(value, list | SetValue) and type.params:
             for each in list(value)[:_ELEMENTS_READ]:
                 self._value(type.element, each, holder)
-        elif isinstance(value, str) and type.type_name and type.name != "StructProperty":
-            if (key := (type, value)) not in self._seen and "NewEnumerator" not in value:
-                self._seen.add(key)
+        elif isinstance(value, str) and type.type_name and (type, value) not in self._seen:
+            self._seen.add((type, value))
+            if type.name != "StructProperty" and "NewEnumerator" not in value:
                 self._notebook.note_entry(from_property_type(type), value)
 
     def _state_tree_node(self, node: Properties, holder: str) -> None:
@@ -124,10 +121,6 @@ class TagReader:
             if base := _STATE_TREE_BASES.get(holder.lower()):
                 meta["IsA"] = f"/Script/StateTreeModule.{base}"
             self._notebook.note(struct.path, "struct", scoped=None, **meta)
-
-
-_DEFAULT_SUBOBJECT = 0x40000
-_ELEMENTS_READ = 64
 
 
 def _struct_of(value: object) -> Ref:
