@@ -5,10 +5,10 @@ from loomle_core.contract.class_defaults import ClassDefaults, edited_default_te
 from loomle_core.contract.domain import Domain, OpenTarget, noun_of
 from loomle_core.contract.extensions import Check, Command, ExtensionPoint, Finding
 from loomle_core.contract.forwarding import Forwarding
-from loomle_core.contract.mentions import Mention
+from loomle_core.contract.mentions import Mention, mentions_in
 from loomle_core.contract.operations import Column, Field, Operations, Steps
 from loomle_core.contract.output import ObjectWriter, member_of
-from loomle_core.contract.palette import Creation, Entry, Palette, squeeze
+from loomle_core.contract.palette import Creation, Entry, Palette, Rank, squeeze
 from loomle_core.contract.references import UseReader, list_uses, show_site
 from loomle_core.contract.request import PatchRequest, Place, QueryRequest, Request
 from loomle_core.contract.values import Effective, Values, shown_value
@@ -37,6 +37,7 @@ __all__ = [
     "Place",
     "Propagation",
     "QueryRequest",
+    "Rank",
     "Request",
     "Steps",
     "UseReader",
@@ -45,6 +46,7 @@ __all__ = [
     "edited_default_text",
     "list_uses",
     "member_of",
+    "mentions_in",
     "noun_of",
     "show_site",
     "shown_value",

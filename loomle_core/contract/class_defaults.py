@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from loomle_core.contract.operations import Steps
 from loomle_core.contract.request import Request
 from loomle_core.contract.values import Values
-from loomle_core.package import STR, DefaultObjectTail, Package, Properties
+from loomle_core.package import STR, ClassTail, DefaultObjectTail, Export, Package, Properties
 from loomle_core.reflection.blueprints import Part, blueprint_of
 from loomle_core.reflection.default_text import default_text
 from loomle_core.reflection.defaults import Archetype, Inherited, class_default_object, overlay, tags_of
@@ -30,6 +30,8 @@ class ClassDefaults(Values):
         self.default_object = class_default_object(reflection, self.definition)
         self.is_class_default = self.default_object is not None
         super().__init__(request, self.default_object or Properties(), self.definition.path, workspace=workspace)
+        for name in self._leftovers():
+            del self._known[name]
         lineage = reflection.ancestors(self.owner, Part.OUTLINE)
         named = next((each.meta["SparseClassDataType"] for each in lineage if "SparseClassDataType" in each.meta), "")
         self.sparse_struct = reflection.natives.full_path(named, ("struct",), self.owner)
@@ -83,6 +85,14 @@ class ClassDefaults(Values):
 
     def clear(self, member: Property, steps: Steps = ()) -> bool:
         return self._store(member, self.without_value(self._holder(member), member, steps))
+
+    def _leftovers(self) -> set[str]:
+        """Tags of fields that the author did not declare: the compiler's own, and variables removed since."""
+        lineage = self.reflection.ancestors(self.owner, Part.OUTLINE)
+        classes = (each.cls for each in (class_default_object(self.reflection, each) for each in lineage) if each)
+        tails = (each.tail for each in classes if isinstance(each, Export))
+        names = (field.name.lower() for tail in tails if isinstance(tail, ClassTail) for field in tail.fields)
+        return {name for name in names if name in self._known and not self._known[name].declared}
 
     def _holder(self, member: Property) -> Properties:
         """The list that the edit applies to."""

@@ -103,7 +103,7 @@ class Values:
         self.archetypes = [Archetype.of(each) if isinstance(each, Export) else each for each in archetypes]
         self.context = ReflectedContext(self.reflection, self.package)
         self.defaults = Defaults(self.reflection, self.package)
-        self._known = {each.name.lower(): each for each in self.reflection.properties(self.owner)}
+        self._known = {each.name.lower(): each for each in self.reflection.properties(self.owner, self.context.release)}
         # A stored tag proves a property that no source describes.
         for layer in (self.stored, *(each.values for each in self.archetypes)):
             for tag in layer if isinstance(layer, Properties) else ():
@@ -217,7 +217,7 @@ class Values:
     def with_value(self, stored: Properties, member: Property, steps: Steps, tree: Any) -> Properties:
         """A copy of `stored` with the value in it."""
         involved = [member, *filter(None, [self._known.get((_SWITCH + member.name).lower())])]
-        names = {each.name.lower() for each in (*involved, *stored)}
+        names = {each.name.lower() for each in (*involved, *stored)} - {"ubergraphframe"}  # each Blueprint has its own
         declared = self.context.declare(each for key, each in self._known.items() if key in names)
         inherited = Properties(tag for each in involved for tag in self._adopted(each))
         before, edited = overlay(self.inherited(member).likely, tags_of(stored, member)), Properties(stored)
@@ -295,7 +295,7 @@ class Values:
         )
 
     def _warn(self, member: Property, doubts: list[str], is_inherited_known: bool) -> None:
-        doubts += [f"{path} is outside the project, so it was not checked." for path in self.context.unseen]
+        doubts += [f"{path} is not in the project, so it was not checked." for path in self.context.unseen]
         if member.type.kind in ("set", "map") and not is_inherited_known:
             doubts.append(f"The native default of {member.name} is not known; Unreal keeps any entries that it has.")
         if not member.declared and member.flags & (CPF.Edit | CPF.BlueprintVisible) == CPF.BlueprintVisible:

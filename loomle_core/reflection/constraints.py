@@ -94,7 +94,7 @@ class Constraints:
         tags = []
         for tag in value:
             before = old.tag(tag.name, tag.index) if isinstance(old, Properties) else None
-            member, inner = self.reflection.property(path, tag.name), f"{where}.{tag.name}"
+            member, inner = self.reflection.property(path, tag.name, self.context.release), f"{where}.{tag.name}"
             if before and before.value == tag.value:
                 tags.append(tag)
                 continue

@@ -30,7 +30,7 @@ class ReflectedContext(BasicContext):
         self.release = release or (package.version.engine if package else reflection.site.release)
         self.reflection = reflection
         self.unseen: list[str] = []
-        """Paths that were taken on trust, since they lie in content or code that is not here."""
+        """Paths that were taken on trust, since the project does not hold them."""
 
     def definition(self, type: PropertyType, kind: Kind) -> Definition | None:
         path = type.type_path
@@ -43,7 +43,7 @@ class ReflectedContext(BasicContext):
 
     def members(self, struct: PropertyType) -> Sequence[StructMember] | None:
         found = self.definition(struct, "struct")
-        return self.declare(self.reflection.properties(found.path)) if found else None
+        return self.declare(self.reflection.properties(found.path, self.release)) if found else None
 
     def declare(self, properties: Iterable[Property]) -> list[StructMember]:
         return [
@@ -72,6 +72,9 @@ class ReflectedContext(BasicContext):
             return self.package.find(path)
         if reflection.assets.is_mounted(package_name):
             export = self.asset(path)
+            if export is None and (known := super().resolve(path, class_path, object_class)):
+                self.unseen.append(path)
+                return known
             if export is None:
                 near = reflection.assets.near(path)
                 raise _refusal(f"there is no object {path}" + (f"; did you mean {near[0]}?" if near else ""))

@@ -250,7 +250,7 @@ class Defaults:
         if self._depth >= _MOST_NESTED_STRUCTS:
             return ()
         self._depth += 1
-        members = [self.inherited(path, each) for each in self.reflection.properties(path)]
+        members = [self.inherited(path, each) for each in self.reflection.properties(path, self.release)]
         self._depth -= 1
         likely = Properties(tag for each in members for tag in each.likely)
         return (likely, Properties(tag for each in members for tag in each.certain)) if likely else ()

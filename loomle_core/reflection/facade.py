@@ -36,15 +36,16 @@ class Reflection(Hierarchy):
 
     # Members.
 
-    def properties(self, path: str) -> Sequence[Property]:
-        """In the order of their tags."""
-        return list(self._properties(path).values())
+    def properties(self, path: str, release: Release | None = None) -> Sequence[Property]:
+        """In the order of their tags. With `release`, typed as a file of that release stores them."""
+        return [self._as_in(each, release) for each in self._properties(path).values()]
 
-    def property(self, path: str, name: str) -> Property | None:
+    def property(self, path: str, name: str, release: Release | None = None) -> Property | None:
         """By stored name, else by authored name or through a redirect."""
         known = self._properties(path)
         found = known.get(name.lower()) or next((p for p in known.values() if p.label.lower() == name.lower()), None)
-        return found or known.get(self._redirected("property", path, name))
+        found = found or known.get(self._redirected("property", path, name))
+        return found and self._as_in(found, release)
 
     def functions(self, path: str) -> Sequence[Function]:
         """Each as it is declared, those of interfaces included. Overrides are only in `get(path).functions`."""
@@ -89,6 +90,23 @@ class Reflection(Hierarchy):
         return SalError(
             code, f"{path} has no {'' if is_complete else 'known '}{noun} `{name}`.", suggestion=advice or None
         )
+
+    def _as_in(self, member: Property, release: Release | None) -> Property:
+        """A few engine properties changed their type, and a project's files are of many releases."""
+        if release is None or release == self.site.release or not member.owner.startswith("/Script/"):
+            return member
+
+        def retyped() -> dict[str, Property]:
+            from .catalog import catalog_of
+
+            then, now = (
+                {each.name: each for each in found.properties} if found else {}
+                for found in (catalog_of(at).get(member.owner) for at in (release, self.site.release))
+            )
+            return {name: each for name, each in then.items() if name in now and now[name].type != each.type}
+
+        old = self.cached(("retyped", member.owner, release), retyped).get(member.name)
+        return replace(member, type=old.type, since=old.since, until=old.until) if old else member
 
     def _properties(self, path: str) -> dict[str, Property]:
         def gather(lineage: Sequence[Definition], inherited: dict[str, Property]) -> dict[str, Property]:

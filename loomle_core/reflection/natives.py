@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 from . import config
@@ -17,26 +16,23 @@ from .source import Site, Source
 from .types import REFERENCES, Type, short_name
 
 SIGNATURE_SUFFIX = "__DelegateSignature"
-_SOURCES = ("headers", "learned", "catalog")
 _KINDS_NAMED = {"struct": ("struct",), "enum": ("enum",), "byte": ("enum",)} | dict.fromkeys(
     REFERENCES, ("class", "interface")
 )
 
 
 class NativeSources:
-    def __init__(self, site: Site, sources: Sequence[Source] | None = None) -> None:
+    def __init__(self, site: Site) -> None:
         self.site = site
-        self._given = sources
         self._token: Hashable = None
         self._current: Natives | None = None
 
     @cached_property
     def sources(self) -> Sequence[Source]:
         """Most trusted first."""
-        if self._given is not None:
-            return self._given
-        modules = (import_module(f"{__package__}.{name}") for name in _SOURCES if _landed(name))
-        return [module.open_source(self.site) for module in modules if hasattr(module, "open_source")]
+        from . import catalog, headers, learned
+
+        return [module.open_source(self.site) for module in (headers, learned, catalog)]
 
     def current(self) -> Natives:
         site = self.site
@@ -47,12 +43,6 @@ class NativeSources:
         if self._current is None or token != self._token:
             self._token, self._current = token, Natives(self.sources, redirects_of(lines))
         return self._current
-
-
-def _landed(name: str) -> bool:
-    from importlib.util import find_spec
-
-    return find_spec(f"{__package__}.{name}") is not None
 
 
 class Natives:
