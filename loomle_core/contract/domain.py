@@ -52,6 +52,10 @@ class OpenTarget:
     def write_handoffs(self, out: "ObjectWriter") -> None:
         """Add the handoffs that every Patch result carries, failures included."""
 
+    def conclude(self, patch: "PatchRequest[Any]", operations: list[dict[str, Any]]) -> dict[str, Any]:
+        """Finish what the statements left to do, and return a dry run's `planned`. It may add to `patch.diff`."""
+        return {"operations": operations, "effects": patch.effects}
+
     def write_patched(self, patch: "PatchRequest[Any]", touched: Sequence[Any]) -> None:
         """Print the Object Text of a valid Patch to `patch.out`. For `save` and the like, it is the header.
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from loomle_core.contract.operations import Column
 from loomle_core.sal.model import Binding, Expr, Local
@@ -45,6 +46,16 @@ class Creation:
     created: object | None = None
 
 
+class Rank(NamedTuple):
+    """The smaller comes first."""
+
+    tier: int
+    """0: the label is the search text. 1: it starts with that. 2: it holds every word. 3: other matches."""
+    lightness: float
+    label: str
+    tiebreak: str
+
+
 class Palette:
     """A provider of entries. The core ranks, orders and pages what all the providers of a Domain offer."""
 
@@ -63,6 +74,18 @@ class Palette:
             text = squeeze(f"{entry.label} {entry.category} {entry.keywords}")
             if all(squeeze(word) in text for word in words):
                 yield entry
+
+    def ranked(self, request: "QueryRequest[Any]") -> Iterable[tuple[Rank, Entry]]:
+        """The matches in rising order of rank. A large Palette can override it to make entries only as they are read."""
+        words = request.search_text.casefold().split()
+        wanted, parts = squeeze(request.search_text), [squeeze(word) for word in words]
+
+        def rank(entry: Entry) -> Rank:
+            label = squeeze(entry.label)
+            tier = 0 if label == wanted else 1 if label.startswith(wanted) else 3 - all(part in label for part in parts)
+            return Rank(tier, -entry.weight, label, entry.id)
+
+        return sorted(((rank(entry), entry) for entry in self.search(request, words)), key=itemgetter(0))
 
     def find(self, request: "Request[Any]", entry_id: str) -> Entry | None:
         return next((entry for entry in self.entries(request) if entry.id == entry_id), None)

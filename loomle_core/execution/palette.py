@@ -1,11 +1,13 @@
 """The operations that a Domain gains by having Palette providers."""
 
 from collections.abc import Iterable, Sequence
+from heapq import merge
+from operator import itemgetter
 from typing import Any
 
 from loomle_core.contract.domain import OpenTarget
 from loomle_core.contract.operations import Column, Operations
-from loomle_core.contract.palette import Creation, Entry, Palette, squeeze
+from loomle_core.contract.palette import Creation, Entry, Palette
 from loomle_core.contract.request import PatchRequest, QueryRequest
 from loomle_core.sal.model import Local
 
@@ -22,16 +24,7 @@ def operations_for(palettes: Sequence[Palette]) -> Operations:
 
     @operations.collection("palette_entries", "What can be created, best match first.", show=_show, columns=columns)
     def search(request: QueryRequest[Any], opened: OpenTarget) -> Iterable[Entry]:
-        words = request.search_text.casefold().split()
-        found = [entry for palette in palettes for entry in palette.search(request, words)]
-        wanted, parts = squeeze(request.search_text), [squeeze(word) for word in words]
-
-        def rank(entry: Entry) -> tuple[Any, ...]:
-            label = squeeze(entry.label)
-            in_label = all(part in label for part in parts)
-            return label != wanted, not label.startswith(wanted), not in_label, -entry.weight, label, entry.id
-
-        return sorted(found, key=rank)
+        return (entry for _, entry in merge(*(palette.ranked(request) for palette in palettes), key=itemgetter(0)))
 
     @operations.query("palette", "One entry in full.", details=("schema",))
     def read(request: QueryRequest[Any], opened: OpenTarget) -> None:

@@ -76,7 +76,7 @@ class PatchRun:
         if name and (draft := workspace.drafts.get(fold(name))):
             require_patchable(workspace, draft)
         outcome.operation = patch.opened.patch_operation
-        plans = run_statements(patch)
+        planned = patch.opened.conclude(patch, run_statements(patch))
         changed = seal(workspace, self.checks)
         own = next((each.after for each in changed if name and fold(each.after.name) == fold(name)), None)
         diff = patch.diff | {"packages": describe_changes(changed)}
@@ -87,7 +87,7 @@ class PatchRun:
         touched = [each for each in dict.fromkeys(patch.touched) if patch.opened.holds(each)]
         if patch.dry_run:
             self._print_unchanged(touched)
-            outcome.planned = {"operations": plans, "effects": patch.effects}
+            outcome.planned = planned
         else:
             patch.leaves_unsaved = not then_save and (patch.leaves_unsaved or own is not None)
             patch.opened.write_patched(patch, touched)
