@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Flag, auto
 
-from ..package import ClassTail, Export, Package, PinType, Properties, StructField
+from ..package import ClassTail, Export, Package, PinType, Properties
 from .blueprint_functions import exports_in, functions_of, macros_of
 from .conversion import from_field, from_pin_type
 from .flags import CLASS, CPF
@@ -148,22 +148,24 @@ class _Members:
         for widget in _widgets_in(tree):
             exposed = widget.properties.get("bIsVariable")
             if exposed is None:
-                exposed = is_variable(widget.class_path)
-            if self._compiled_as_variable(widget) if exposed is None else exposed:
+                exposed = self._is_variable_by_default(widget, is_variable(widget.class_path))
+            if exposed:
                 found = self._object(widget.name, widget.class_path, "widget", _WIDGET_FLAGS, widget.properties)
                 yield replace(found, guid=guids.get(widget.name))
         for each in exports_in(self.settings, "Animations"):
             found = self._object(each.name, each.class_path, "animation", _ANIMATION_FLAGS, Properties())
             yield replace(found, meta={"Category": "Animations"}, guid=guids.get(each.name))
 
-    def _compiled_as_variable(self, widget: Export) -> bool:
-        """For a class that no source describes. A widget that is newer than the last compile is taken to be one."""
+    def _is_variable_by_default(self, widget: Export, described: bool | None) -> bool:
+        """The last compile shows the default of the widget's class. Failing that and every source, it is true."""
         tree = self.package.child(self.generated, "WidgetTree")
         copy = tree and self.package.child(tree, widget.name)
-        if copy and "bIsVariable" in copy.properties:
-            return not copy.properties["bIsVariable"]
-        field: StructField | None = self.fields.get(widget.name.lower())
-        return bool(field.flags & CPF.BlueprintVisible) if field else copy is None
+        if copy is None or copy.cls is not widget.cls:
+            return described is not False
+        if "bIsVariable" in copy.properties:
+            return not copy.properties["bIsVariable"] if described is None else described
+        field = self.fields.get(widget.name.lower())
+        return bool(field.flags & CPF.BlueprintVisible if field else described)
 
     def _object(self, name: str, cls: str, role: str, flags: int, stored: Properties) -> Property:
         meta = {"Category": str(stored.get("CategoryName") or "Default")}

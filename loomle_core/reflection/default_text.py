@@ -20,7 +20,7 @@ def as_export_text(text: str, struct_name: str) -> str:
         return _members(_TRIPLES[struct_name], match.groups())
     if struct_name == "Transform" and (match := _TRANSFORM.fullmatch(text)):
         numbers = match.groups()
-        rotation = _members("XYZW", _quaternion(*map(float, numbers[3:6])))
+        rotation = _members("XYZW", quaternion(*map(float, numbers[3:6])))
         return (
             f"(Rotation={rotation},Translation={_members('XYZ', numbers[:3])},Scale3D={_members('XYZ', numbers[6:])})"
         )
@@ -33,7 +33,7 @@ def default_text(value: Any, type: PropertyType) -> str:
     if name in _TRIPLES:
         return _bare(value)
     if name == "Transform":
-        angles = _angles(*(tag.value for tag in value["Rotation"]))
+        angles = rotator_angles(*(tag.value for tag in value["Rotation"]))
         return (
             f"{_bare(value['Translation'])}|{','.join(f'{angle + 0:f}' for angle in angles)}|{_bare(value['Scale3D'])}"
         )
@@ -48,7 +48,8 @@ def _members(names: Any, values: Any) -> str:
     return f"({','.join(f'{name}={value}' for name, value in zip(names, values, strict=True))})"
 
 
-def _quaternion(pitch: float, yaw: float, roll: float) -> tuple[float, float, float, float]:
+def quaternion(pitch: float, yaw: float, roll: float) -> tuple[float, float, float, float]:
+    """X, Y, Z and W of a rotator."""
     (sp, cp), (sy, cy), (sr, cr) = ((math.sin(half), math.cos(half)) for half in _halves(pitch, yaw, roll))
     return (
         cr * sp * sy - sr * cp * cy,
@@ -62,7 +63,8 @@ def _halves(*degrees: float) -> list[float]:
     return [math.radians(each) / 2 for each in degrees]
 
 
-def _angles(x: float, y: float, z: float, w: float) -> tuple[float, float, float]:
+def rotator_angles(x: float, y: float, z: float, w: float) -> tuple[float, float, float]:
+    """Pitch, yaw and roll in degrees."""
     size = x * x + y * y + z * z + w * w or 1
     sine = 2 * (z * x - w * y) / size
     if abs(sine) > 1 - 1e-12:  # straight up or down, where yaw and roll are one turn

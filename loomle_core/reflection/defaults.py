@@ -194,7 +194,7 @@ class Defaults:
         sparse = default.tail.sparse_data if default and isinstance(default.tail, DefaultObjectTail) else None
         stored = [each for each in (default.properties if default else None, sparse) if each]
         # Compiling puts a variable's DefaultValue over its tag.
-        return [Archetype(each, source) for each in (*stored, definition.defaults)]
+        return [*(Archetype(each, source) for each in stored), Archetype(definition.defaults, source)]
 
     def _native(self, lineage: Sequence[Definition], member: Property) -> Inherited:
         found = Inherited(Properties(), Properties())

@@ -3,7 +3,7 @@
 from .blueprints import blueprint_of
 from .context import ReflectedContext
 from .conversion import fits_pin, from_field, from_pin_type, from_property_type
-from .default_text import as_export_text, default_text
+from .default_text import as_export_text, default_text, quaternion, rotator_angles
 from .defaults import Archetype, subobject_archetypes
 from .facade import Reflection
 from .flags import CLASS, CPF, FUNC, flag_text
@@ -35,6 +35,8 @@ __all__ = [
     "from_field",
     "from_pin_type",
     "from_property_type",
+    "quaternion",
+    "rotator_angles",
     "short_name",
     "subobject_archetypes",
 ]
