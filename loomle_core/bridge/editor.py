@@ -46,6 +46,7 @@ class Editor:
         # Probes have their own connection, so that nothing that happens to one can disturb a Patch.
         self._connections: dict[str, Connection] = {}
         self._connecting = {"probes": asyncio.Lock(), "calls": asyncio.Lock()}
+        self._second_chances = 2
         self._calls: set[asyncio.Future[None]] = set()
 
     async def probe(self) -> State:
@@ -107,7 +108,7 @@ class Editor:
         async with self._connecting[purpose]:
             connection = self._connections.get(purpose)
             if connection is None or not connection.is_open:
-                connection = await Connection.open(self.record.endpoint, PROBE_SECONDS)
+                connection = await self._connect()
                 try:
                     if purpose == "calls":
                         await self._require_tools(connection)
@@ -116,6 +117,20 @@ class Editor:
                     raise
                 self._connections[purpose] = connection
             return connection
+
+    async def _connect(self) -> Connection:
+        """A live listener can look absent for a moment: between two pipe instances, or with a full backlog."""
+        while True:
+            try:
+                connection = await Connection.open(self.record.endpoint, PROBE_SECONDS)
+            except Gone:
+                if not self._second_chances:
+                    raise
+                self._second_chances -= 1
+                await asyncio.sleep(0.05)
+            else:
+                self._second_chances = 2
+                return connection
 
     async def _require_tools(self, connection: Connection) -> None:
         reply = await connection.request("rpc.capabilities", {}, PROBE_SECONDS)

@@ -3,6 +3,7 @@
 from loomle_core.sal.diagnostics import Diagnostic, SalError, did_you_mean
 from loomle_core.sal.model import (
     MAX_EXACT_INTEGER,
+    Binding,
     Comparison,
     Condition,
     Expr,
@@ -12,6 +13,8 @@ from loomle_core.sal.model import (
     Member,
     Name,
     Not,
+    Page,
+    Query,
     StableRef,
     Target,
 )
@@ -23,6 +26,7 @@ from loomle_core.sal.words import alias_for, is_identifier
 
 __all__ = [
     "MAX_EXACT_INTEGER",
+    "Binding",
     "Comparison",
     "Condition",
     "Diagnostic",
@@ -34,6 +38,8 @@ __all__ = [
     "Name",
     "Not",
     "ObjectExpr",
+    "Page",
+    "Query",
     "RefExpr",
     "SalError",
     "StableRef",

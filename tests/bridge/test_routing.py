@@ -98,9 +98,9 @@ def test_discard_never_reaches_the_editor(root, tools, start_editor):
 @pytest.mark.parametrize("health", [{}, {"lifecycle": "starting"}])
 @pytest.mark.parametrize("through", ["sal_patch", "shell"])
 def test_a_new_asset_can_be_saved_beside_an_editor(tmp_path, tools_for, start_editor, health, through):
-    root = books.make_project(tmp_path / "Books")
+    root = books.make_project(tmp_path / "Books").root
     session = Session(root, books.registry())
-    with session.workspace() as workspace:
+    with session.executor.files(session.project).workspace(changing=True) as workspace:
         data = books.book_bytes("/Game/New", ["a"])
         workspace.store.ledger.stage([("/Game/New", None, revision_of(data), data)], "")
     editor = start_editor(root)
@@ -114,7 +114,7 @@ def test_a_new_asset_can_be_saved_beside_an_editor(tmp_path, tools_for, start_ed
 
 
 def test_a_domain_that_the_editor_lacks_is_read_from_saved_files_and_not_changed(tmp_path, tools_for, start_editor):
-    root = books.make_project(tmp_path / "Books")
+    root = books.make_project(tmp_path / "Books").root
     tools, editor = tools_for(root, books.registry()), start_editor(root)
     assert "WARNING capability.answered_from_files" in tools.ask("sal_query", text=f"t = {books.BOOK}\nquery t\nnotes")
     assert "only on files" in tools.refused("sal_patch", text=f't = {books.BOOK}\npatch t\nset t.Title = "x"')
@@ -148,11 +148,12 @@ def extended(tmp_path):
 
 def test_forms_that_are_files_only_or_lowered(root, tools_for, start_editor, extended):
     tools = tools_for(root, extended)
+    as_saved = tools.ask("sal_query", text=query("blurb"))
     tools.ask("sal_patch", text=patch(DESCRIBE))
     assert "blurb: Edited" in tools.ask("sal_query", text=query("blurb"))
     editor = start_editor(root)
     answer = tools.ask("sal_query", text=query("blurb"))
-    assert "blurb: none" in answer and "answered_from_files" in answer and "staged for" in answer
+    assert answer.startswith(as_saved) and "answered_from_files" in answer and "staged for" in answer
     refusal = tools.refused("sal_patch", text=patch(DESCRIBE, "polish"))
     assert "`polish` works only on files" in refusal and "line 4" in refusal
     assert not editor.invoked("sal.query") and not editor.invoked("sal.patch")

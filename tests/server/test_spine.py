@@ -75,4 +75,5 @@ def test_the_examples_in_the_tool_list_work_with_a_real_path_and_real_ids(copy_p
                 example = re.sub(r'"/Game/[\w/.]+"', f'"{CHARACTER}"', example)
                 example = re.sub(r'\bid: "[^"]*"', f'id: "{blueprint_id}"', example)
                 example = re.sub(r"(?<=@)[0-9a-f-]+", lambda shown: node_id[: len(shown[0])], example)
+                example = example.replace(".Speed =", ".InitialLifeSpan =")
                 assert host.ask(tool.name, text=example).startswith("result ")
