@@ -3,10 +3,28 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from loomle_blueprint.model import Blueprint, Component, Graph, LocalVariable, Node, OtherAsset, Variable, named
+from loomle_blueprint.model import (
+    Blueprint,
+    Component,
+    Dispatcher,
+    Graph,
+    LocalVariable,
+    Node,
+    OtherAsset,
+    Variable,
+    named,
+)
+from loomle_blueprint.model.inherited import (
+    Configurable,
+    InstancedObject,
+    NativeComponent,
+    inherited_components,
+    instanced_objects,
+)
+from loomle_blueprint.model.view import View
 from loomle_blueprint.printing import Printer
-from loomle_blueprint.targets import blueprint_target, open_owner
-from loomle_core.api import OpenTarget, PatchRequest, SalError, Target, Workspace
+from loomle_blueprint.targets import blueprint_target, hand_off_to_graph, open_owner
+from loomle_core.api import OpenTarget, PatchRequest, SalError, Target, Workspace, fold
 
 Subject = Variable | Graph | Component | Node
 
@@ -14,8 +32,9 @@ Subject = Variable | Graph | Component | Node
 class OpenBlueprint(OpenTarget):
     noun = "Blueprint"
 
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, workspace: Workspace, blueprint: Blueprint) -> None:
         super().__init__(blueprint_target(blueprint), blueprint.package.name)
+        self.workspace = workspace
         self.blueprint = blueprint
 
     def identities(self, parent: object) -> Iterable[tuple[str, object]]:
@@ -27,17 +46,41 @@ class OpenBlueprint(OpenTarget):
         return (subject.id,) if isinstance(subject, Subject) else None
 
     def member(self, owner: object, name: str) -> object | None:
+        blueprint = self.blueprint
         if owner is self:
-            return named(self.blueprint.declarations, name) or named(self.blueprint.components, name)
-        if isinstance(owner, Component):
-            return named(owner.children, name)
+            graphs = (Graph(export, blueprint) for _, export in blueprint.listings())
+            own = named(blueprint.declarations, name) or named(blueprint.components, name) or named(graphs, name)
+            return own or self.inherited(name)
+        if isinstance(owner, Configurable):
+            child = named(owner.children, name) if isinstance(owner, Component) else None
+            return child or named(instanced_objects(blueprint, owner), name)
         return named(owner.local_variables, name) if isinstance(owner, Graph) else None
 
+    def inherited(self, name: str) -> Configurable | None:
+        """What has properties to set here without being the Blueprint's own component."""
+        found = self.all_inherited()
+        by_object = (
+            each for each in found if isinstance(each, NativeComponent) and fold(each.object_name) == fold(name)
+        )
+        return named(found, name) or next(by_object, None)
+
+    def all_inherited(self) -> list[Configurable]:
+        return [*inherited_components(self.workspace, self.blueprint), *instanced_objects(self.blueprint)]
+
     def holds(self, subject: object) -> bool:
+        if isinstance(subject, InstancedObject):
+            return View(subject.template).exists
         return not isinstance(subject, Subject) or subject.exists
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
-        Printer(patch.out, self.blueprint).header(patch.leaves_unsaved, full=True)
+        printer = Printer(patch.out, self.blueprint)
+        printer.header(patch.leaves_unsaved, full=True)
+        # Parents first, or they would be printed only as the compact ancestors of a child.
+        for each in sorted(touched, key=lambda each: len(each.ancestors) if isinstance(each, Component) else 0):
+            if not patch.dry_run:
+                printer.subject(patch, each)
+            if graph := graph_of(each):
+                hand_off_to_graph(patch.out, "edit_graph", graph)
 
     def _subjects_under(self, parent: object) -> Iterator[Subject]:
         if parent is self:
@@ -50,6 +93,13 @@ class OpenBlueprint(OpenTarget):
             yield from parent.local_variables
 
 
+def graph_of(subject: object) -> Graph | None:
+    """Where the graph Domain continues with a subject."""
+    if isinstance(subject, Dispatcher):
+        return subject.signature
+    return subject.graph if isinstance(subject, Node) else subject if isinstance(subject, Graph) else None
+
+
 def open_blueprint(workspace: Workspace, target: Target) -> OpenBlueprint:
     blueprint = open_owner(workspace, target, "id")
     if isinstance(blueprint, OtherAsset):
@@ -60,4 +110,4 @@ def open_blueprint(workspace: Workspace, target: Target) -> OpenBlueprint:
             matches=graphs or None,
             suggestion="Read its graphs by `name` in the graph Domain." if graphs else "Read it in the asset Domain.",
         )
-    return OpenBlueprint(blueprint)
+    return OpenBlueprint(workspace, blueprint)

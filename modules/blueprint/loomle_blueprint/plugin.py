@@ -3,7 +3,21 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Check, Domain, OpenTarget, Operations, Target, TargetSpec, UseReader, Workspace, hookimpl
+from loomle_core.api import (
+    Binding,
+    Check,
+    Domain,
+    Form,
+    Forwarding,
+    OpenTarget,
+    Operations,
+    Palette,
+    Target,
+    TargetSpec,
+    UseReader,
+    Workspace,
+    hookimpl,
+)
 
 _HERE = Path(__file__).parent
 _TARGET = 'bp = target {domain: blueprint, asset: "/Game/BP_Door"'
@@ -13,6 +27,12 @@ def _open(workspace: Workspace, target: Target) -> OpenTarget:
     from loomle_blueprint.opened import open_blueprint
 
     return open_blueprint(workspace, target)
+
+
+def _expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
+    from loomle_blueprint.forwarding import expand
+
+    return expand(forwarding, statement)
 
 
 def _holds_blueprint(class_path: str) -> bool:
@@ -27,10 +47,12 @@ def loomle_domains() -> Iterable[Domain]:
         target=TargetSpec(fields=("asset", "id"), canonical=("asset", "id"), query=(("asset",),), guids=("id",)),
         card=_HERE / "card.md",
         open=_open,
+        expand=_expand,
         opens=_holds_blueprint,
         examples=(
             _TARGET + "}\nquery bp\nsummary",
-            _TARGET + ', id: "f3118338-5d66-4289-a526-606abc1ad8ed"}\npatch bp\nset bp.BlueprintDescription = "Opens"',
+            _TARGET + ', id: "f3118338-5d66-4289-a526-606abc1ad8ed"}\npatch bp\n'
+            'bp.Hp = {palette: "blueprint.variable", type: "int"}\nadd bp.Hp',
         ),
     )
 
@@ -43,10 +65,19 @@ def loomle_grammar(domain: str) -> Path | None:
 @hookimpl
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "blueprint":
-        from loomle_blueprint import fields, queries
+        from loomle_blueprint import component_edits, fields, queries, settings, statements
         from loomle_blueprint.references import query as references
 
-        yield from (queries.operations, references.operations, fields.operations)
+        yield from (queries.operations, references.operations, settings.operations, fields.operations)
+        yield from (statements.operations, component_edits.operations)
+
+
+@hookimpl
+def loomle_palettes(domain: str) -> Iterable[Palette]:
+    if domain == "blueprint":
+        from loomle_blueprint.palette import ComponentPalette, DeclarationPalette
+
+        yield from (DeclarationPalette(), ComponentPalette())
 
 
 @hookimpl

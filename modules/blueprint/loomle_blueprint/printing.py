@@ -1,8 +1,32 @@
 """A Blueprint and its objects as Object Text."""
 
+from typing import Any
+
+from loomle_blueprint.edits.functions import details
+from loomle_blueprint.edits.templates import BOOKKEEPING, values_of
 from loomle_blueprint.model import Blueprint, Component, Dispatcher, Graph, LocalVariable, Node, Variable, pin_names
-from loomle_blueprint.values import field_value, metadata_entries, name_or_none, saved_fields
-from loomle_core.api import Local, Member, Name, ObjectWriter, Pin, StableRef, noun_of, pin_type_text
+from loomle_blueprint.model.inherited import (
+    Configurable,
+    InheritedComponent,
+    InstancedObject,
+    NativeComponent,
+    instanced_objects,
+)
+from loomle_blueprint.values import metadata_entries, name_or_none, saved_fields
+from loomle_core.api import (
+    Local,
+    Member,
+    Name,
+    ObjectWriter,
+    Pin,
+    Request,
+    StableRef,
+    Tag,
+    is_identifier,
+    noun_of,
+    pin_type_text,
+    shown_value,
+)
 
 SETTINGS = {
     "bRunConstructionScriptOnDrag": "bool",
@@ -20,9 +44,6 @@ SETTINGS = {
     "ImportedNamespaces": "TSet<FString>",
 }
 """The Class Settings and their C++ types, in print order."""
-
-# Saved on templates, but not among what a person edits.
-_BOOKKEEPING = {"CreationMethod", "UCSSerializationIndex", "UCSModifiedProperties", "bVisualizeComponent"}
 
 
 class Printer:
@@ -52,6 +73,47 @@ class Printer:
                 out.comment(f"Generated Class: {blueprint.generated_class.path}")
             if blueprint.why_read_only:
                 out.comment(f"read-only: {blueprint.why_read_only}")
+
+    def subject(self, request: Request[Any], subject: object) -> None:
+        """In full, as an exact read shows it."""
+        match subject:
+            case Dispatcher():
+                self.variable(subject)
+                self.signature(subject)
+            case Variable():
+                self.variable(subject)
+            case Component():
+                self._instanced(self.component(subject, full=True), subject)
+            case InstancedObject(holder=holder) if holder:
+                self.subject(request, holder)
+            case InheritedComponent() | NativeComponent() | InstancedObject():
+                self.inherited(request, subject)
+            case Graph():
+                self.graph(subject)
+            case Node():
+                self.node(subject)
+
+    def inherited(self, request: Request[Any], subject: InheritedComponent | NativeComponent | InstancedObject) -> None:
+        """With what it has that its class does not, whichever parent gave it that."""
+        values = values_of(request, subject)
+        layers = [values.stored, *(each.values for each in values.archetypes)]
+        stored = (each.name if isinstance(each, Tag) else each.split(".")[0] for layer in layers for each in layer)
+        names = [name for name in dict.fromkeys(stored) if name not in BOOKKEEPING and values.find(name)]
+        fields = {"type": subject.class_path} | {name: values.shown(name) for name in names if is_identifier(name)}
+        tag = None if isinstance(subject, InstancedObject) else "component"
+        if subject not in self.out.printed:
+            place = self.out.printed[subject] = self.out.bind_member(self.out.alias, subject.name, fields, tag)
+            own = ", ".join(name for name in names if name in values.stored)
+            self.out.comment(f"{noun_of(subject)}; set in this Blueprint: {own or 'nothing'}")
+            self._instanced(place, subject)
+
+    def _instanced(self, place: Local | Member, holder: Configurable) -> None:
+        for each in instanced_objects(self.blueprint, holder):
+            if each not in self.out.printed:
+                stored = (tag for tag in each.template.properties if tag.name not in BOOKKEEPING)
+                fields = {"type": each.class_path} | saved_fields(stored, ["type"], shown_value)[0]
+                self.out.printed[each] = self.out.bind_member(place, each.name, fields)
+                self._instanced(self.out.printed[each], each)
 
     def variable(self, variable: Variable) -> None:
         record = variable.record
@@ -90,7 +152,9 @@ class Printer:
             "bAllowRenaming": graph.get("bAllowRenaming", False),
             "InterfaceGuid": str(guid) if (guid := graph.get("InterfaceGuid")) else None,
         }
-        alias = self.out.bind(graph.name, fields)
+        pure, access, category = details(graph)
+        fields |= {"Pure": pure or None, "Access": None if access == "Public" else Name(access)}
+        alias = self.out.bind(graph.name, fields | {"Category": category or None})
         if parent := graph.parent:
             self.out.comment(f"nested in: {parent.name}")
         elif graph.is_leftover:
@@ -109,8 +173,8 @@ class Printer:
         fields = {"graph": self.graph(node.graph), "id": node.id, "type": node.class_path}
         alias = self.out.bind(node.name, fields, "node")
         for pin, name in zip(node.pins, pin_names(node.pins), strict=True):
-            details = {"DefaultValue": pin.default_value or None, "PinName": None if name == pin.name else pin.name}
-            self.out.bind_member(alias, name, pin_fields(pin) | details, "pin")
+            more = {"DefaultValue": pin.default_value or None, "PinName": None if name == pin.name else pin.name}
+            self.out.bind_member(alias, name, pin_fields(pin) | more, "pin")
 
     def _component(self, owner: Local | Member, component: Component, full: bool) -> Local | Member:
         fields: dict[str, object] = {
@@ -124,7 +188,7 @@ class Printer:
             "MetaDataArray": metadata_entries(component.properties),
         }
         stored = component.template.properties if full and component.template else ()
-        values, others = saved_fields((tag for tag in stored if tag.name not in _BOOKKEEPING), fields, field_value)
+        values, others = saved_fields((tag for tag in stored if tag.name not in BOOKKEEPING), fields, shown_value)
         place = self.out.printed[component] = self.out.bind_member(owner, component.name, fields | values, "component")
         if others:
             self.out.comment("\n".join(["component fields:", *others]))
@@ -136,7 +200,7 @@ class Printer:
             return None
         if tag.type.name in ("ArrayProperty", "SetProperty"):
             return (sorted if tag.type.name == "SetProperty" else list)(map(str, tag.value)) or None
-        return field_value(tag)
+        return shown_value(tag)
 
     def _interfaces(self) -> list[dict[str, object]]:
         return [

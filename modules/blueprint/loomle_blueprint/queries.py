@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
-from loomle_blueprint.model import Component, Dispatcher, Graph, Node, Variable
-from loomle_blueprint.opened import OpenBlueprint
+from loomle_blueprint.model import Component, Graph, Node, Variable, named
+from loomle_blueprint.model.inherited import Configurable
+from loomle_blueprint.opened import OpenBlueprint, graph_of
 from loomle_blueprint.printing import Printer
 from loomle_blueprint.targets import hand_off_to_graph
-from loomle_core.api import Column, Operations, QueryRequest, pin_type_text
+from loomle_core.api import Column, Operations, QueryRequest, pin_type_text, short_name
 
 Query: TypeAlias = QueryRequest[OpenBlueprint]
 
@@ -83,12 +84,15 @@ def graphs(query: Query, opened: OpenBlueprint) -> Iterable[Graph]:
 
 @operations.collection(
     "components",
-    "The Blueprint's own components, under their parents.",
+    "The Blueprint's own components, under their parents, and the names of inherited ones.",
     show=lambda query, component: _printer(query).component(component),
     columns=_columns(lambda component: component.class_path),
 )
 def components(query: Query, opened: OpenBlueprint) -> Iterable[Component]:
     _header(query)
+    inherited = [each for each in opened.all_inherited() if query.matches(each.name, each.class_path)]
+    if listed := ", ".join(f"{each.name} ({short_name(each.class_path)})" for each in inherited):
+        query.out.comment(f"inherited or instanced, for `component <name>` and `set`: {listed}")
     return (each for each in opened.blueprint.components if query.matches(each.name, each.class_path, each.category))
 
 
@@ -101,24 +105,12 @@ def components(query: Query, opened: OpenBlueprint) -> Iterable[Component]:
     on=(Variable, Graph, Component, Node),
     details=["schema"],
 )
-def exact(query: Query, subject: Variable | Graph | Component | Node) -> None:
-    printer, graph = _header(query), None
-    match subject:
-        case Dispatcher():
-            printer.variable(subject)
-            printer.signature(subject)
-            graph = subject.signature
-        case Variable():
-            printer.variable(subject)
-        case Component():
-            printer.component(subject, full=True)
-        case Graph():
-            printer.graph(subject)
-            graph = subject
-        case Node():
-            printer.node(subject)
-            graph = subject.graph
-    if graph:
+def exact(query: Query, subject: Variable | Graph | Configurable | Node) -> None:
+    printer = _header(query)
+    printer.subject(query, subject)
+    for local in subject.local_variables if isinstance(subject, Graph) else ():
+        printer.variable(local)
+    if graph := graph_of(subject):
         hand_off_to_graph(query.out, "edit_graph", graph)
     query.write_schema(subject, more=["Edit nodes in the graph Domain."] if isinstance(subject, Node) else [])
 
@@ -138,6 +130,9 @@ def graph(query: Query, opened: OpenBlueprint) -> None:
     exact(query, query.pick(opened.blueprint.graphs, lambda each: each.name))
 
 
-@operations.query("component", "One component, with the properties that differ from its class.", details=["schema"])
+@operations.query("component", "One component, own or inherited, with what differs from its class.", details=["schema"])
 def component(query: Query, opened: OpenBlueprint) -> None:
-    exact(query, query.pick(opened.blueprint.components, lambda each: each.name))
+    name, own = query.statement["name"], opened.blueprint.components
+    inherited = None if named(own, name) else opened.inherited(name)
+    everything: list[Configurable] = [*own, *([] if inherited or named(own, name) else opened.all_inherited())]
+    exact(query, inherited or query.pick(everything, lambda each: each.name))

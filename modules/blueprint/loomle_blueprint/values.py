@@ -2,19 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from loomle_core.api import MAX_EXACT_INTEGER, Name, Properties, Tag, Text, export_text, is_identifier
-
-
-def field_value(tag: Tag) -> object:
-    """Plain for what SAL has a literal for, and Unreal's export text for the rest."""
-    value = tag.value
-    if isinstance(value, str) and tag.type.name in ("EnumProperty", "ByteProperty"):
-        return Name(value.rpartition("::")[2])
-    if isinstance(value, str | Text):
-        return str(value)
-    if isinstance(value, float) or (isinstance(value, int) and abs(value) <= MAX_EXACT_INTEGER):
-        return value
-    return exported(tag)
+from loomle_core.api import Properties, Tag, export_text, is_identifier
 
 
 def exported(tag: Tag) -> str:

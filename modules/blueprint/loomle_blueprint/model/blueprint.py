@@ -68,6 +68,12 @@ class Blueprint(View):
         return cls if isinstance(cls, Export) else None
 
     @property
+    def default_object(self) -> Export | None:
+        """The object that holds the class's default values, and its native components."""
+        cls = self.generated_class
+        return cls and self.package.child(cls.outer, f"Default__{cls.name}")
+
+    @property
     def why_read_only(self) -> str | None:
         if self.export.class_path in _EDITABLE_CLASSES:
             return None

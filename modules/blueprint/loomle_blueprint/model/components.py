@@ -37,6 +37,12 @@ class Component(View):
         return str(self.get("CategoryName", ""))
 
     @property
+    def is_default_root(self) -> bool:
+        """Whether it is the stand-in that the Editor supplies while an actor has no other scene component."""
+        script = self.blueprint.construction_script
+        return script is not None and script.properties.get("DefaultSceneRootNode") is self.export
+
+    @property
     def children(self) -> list["Component"]:
         return [Component(each, self.blueprint) for each in self.exports("ChildNodes")]
 

@@ -1,0 +1,180 @@
+"""Changing the tree of a Blueprint's own components. The caller applies the name rule and updates any uses."""
+
+from typing import Any
+
+from loomle_blueprint.edits.scene import PLACEMENT, SCENE_COMPONENT, Scene
+from loomle_blueprint.edits.storage import append, reorder, store, take_out
+from loomle_blueprint.edits.templates import TEMPLATE_FLAGS, TEMPLATE_SUFFIX, add_template, values_of
+from loomle_blueprint.edits.transforms import Transform, rotator
+from loomle_blueprint.model import Blueprint, Component
+from loomle_blueprint.model.inherited import AnyComponent, InheritedComponent, NativeComponent
+from loomle_core.api import (
+    BOOL,
+    GUID,
+    NAME,
+    OBJECT,
+    ROTATOR,
+    TEXT,
+    VECTOR,
+    Export,
+    Guid,
+    Properties,
+    Request,
+    Text,
+    Workspace,
+    deep_copy,
+)
+
+DEFAULT_ROOT = "DefaultSceneRoot"
+_OUTSIDE_PARENT = ("ParentComponentOrVariableName", "ParentComponentOwnerClassName", "bIsParentComponentNative")
+
+
+def add_construction_script(workspace: Workspace, blueprint: Blueprint) -> Export:
+    """For a new Actor Blueprint. `settle_default_root` then decides whether the default root is in use."""
+    cls = _class_of(blueprint)
+    script = blueprint.package.add_export("SimpleConstructionScript_0", "/Script/Engine.SimpleConstructionScript", cls)
+    for owner in (blueprint.export, cls):
+        store(owner, "SimpleConstructionScript", OBJECT, script)
+    root = new_component(workspace, blueprint, DEFAULT_ROOT, SCENE_COMPONENT)
+    assert root.template
+    root.template.properties.set("bVisualizeComponent", BOOL, True)
+    store(script, "DefaultSceneRootNode", OBJECT, root.export)
+    return script
+
+
+def new_component(workspace: Workspace, blueprint: Blueprint, name: str, class_path: str) -> Component:
+    """A component that is in no list yet: `attach` it."""
+    template = add_template(workspace, _class_of(blueprint), name + TEMPLATE_SUFFIX, class_path, TEMPLATE_FLAGS)
+    return _add_node(blueprint, name, template)
+
+
+def copy_component(original: Component, name: str) -> Component:
+    """A copy without children, in no list yet."""
+    assert original.template
+    template = original.package.copy_export(original.template, original.template.outer, name + TEMPLATE_SUFFIX)
+    template.properties.remove("bVisualizeComponent")
+    copy = _add_node(original.blueprint, name, template)
+    for kept in ("CategoryName", "AttachToName", "MetaDataArray"):
+        if tag := original.properties.tag(kept):
+            store(copy.export, kept, tag.type, deep_copy(tag.value))
+    return copy
+
+
+def attach(component: Component, parent: AnyComponent | None) -> None:
+    """Put a component and its children under a parent, or among the roots."""
+    script = _script_of(component.blueprint)
+    _unhook(component)
+    if isinstance(parent, Component):
+        append(parent.export, "ChildNodes", component.export)
+    else:
+        append(script, "RootNodes", component.export)
+    if isinstance(parent, NativeComponent):
+        store(component.export, "ParentComponentOrVariableName", NAME, parent.object_name)
+        store(component.export, "bIsParentComponentNative", BOOL, True)
+    elif isinstance(parent, InheritedComponent):
+        store(component.export, "ParentComponentOrVariableName", NAME, parent.name)
+        store(component.export, "ParentComponentOwnerClassName", NAME, _class_of(parent.declared.blueprint).name)
+    if component.export not in script.properties.get("AllNodes", ()):
+        append(script, "AllNodes", component.export)
+
+
+def place(request: Request[Any], component: Component, transform: Transform) -> None:
+    """Write a relative transform, leaving alone the parts that it does not change."""
+    assert component.template
+    old = Scene(request, component.blueprint).relative(component)
+    parts = [(each.location, rotator(each.rotation), each.scale) for each in (old, transform)]
+    for name, before, after in zip(PLACEMENT, *parts, strict=True):
+        if any(abs(a - b) > 1e-5 for a, b in zip(before, after, strict=True)):
+            kind, values = ROTATOR if name == "RelativeRotation" else VECTOR, values_of(request, component)
+            numbers = [round(each, 6) + 0.0 for each in after]
+            if member := values.find(name):
+                whole = Properties.binary(kind, *numbers)
+                values.assign(member, (), {tag.name: tag.value for tag in whole})
+            else:
+                component.template.properties.set(name, kind, Properties.binary(kind, *numbers))
+
+
+def make_root(request: Request[Any], component: Component, old_root: Component) -> None:
+    """The old root becomes a child, unless it is the default one, which only hands over its children."""
+    script = _script_of(component.blueprint)
+    attach(component, None)
+    reorder(script, "RootNodes", component.export, old_root.export, after=False)
+    component.properties.remove("AttachToName")
+    # A root's location and rotation are those of its actor.
+    place(request, component, Transform(scale=Scene(request, component.blueprint).relative(component).scale))
+    if old_root.is_default_root:
+        for child in old_root.children:
+            attach(child, component)
+        _unlist(old_root)
+    else:
+        attach(old_root, component)
+
+
+def remove_component(request: Request[Any], component: Component) -> None:
+    """Its children move up. Those of the scene root go under the first of them, which takes its place."""
+    scene = Scene(request, component.blueprint)
+    children, parent = component.children, scene.parent(component)
+    if children and scene.root() == component:
+        heir = next((each for each in children if not _is_editor_only(each)), children[0])
+        make_root(request, heir, component)
+        children, parent = component.children, heir
+    for child in children:
+        child.properties.remove("AttachToName")  # the socket was the removed component's
+        attach(child, parent)
+    _unlist(component)
+    for export in filter(None, (component.template, component.export)):
+        component.package.remove_export(export)
+    settle_default_root(request, component.blueprint)
+
+
+def settle_default_root(request: Request[Any], blueprint: Blueprint) -> None:
+    """The default root is in use exactly while the actor would otherwise have no scene component."""
+    node = _script_of(blueprint).properties.get("DefaultSceneRootNode")
+    scene = Scene(request, blueprint)
+    everything: list[AnyComponent] = [*scene.inherited, *blueprint.components]
+    if isinstance(node, Export) and all(scene.is_scene(each) is False for each in everything):
+        attach(Component(node, blueprint), None)
+
+
+def default_category() -> Text:
+    return Text.localized("Default", "SCS", "Default", flags=8)
+
+
+def _add_node(blueprint: Blueprint, name: str, template: Export) -> Component:
+    script = _script_of(blueprint)
+    properties = Properties.of(
+        ComponentClass=(OBJECT, template.cls),
+        ComponentTemplate=(OBJECT, template),
+        CategoryName=(TEXT, default_category()),
+        VariableGuid=(GUID, Guid.new()),
+        InternalVariableName=(NAME, name),
+    )
+    node_name = blueprint.package.unique_name(script, "SCS_Node")
+    node = blueprint.package.add_export(node_name, "/Script/Engine.SCS_Node", script, properties=properties)
+    return Component(node, blueprint)
+
+
+def _unhook(component: Component) -> None:
+    if parent := component.parent:
+        take_out(parent.export, "ChildNodes", component.export)
+    take_out(_script_of(component.blueprint), "RootNodes", component.export)
+    component.properties.tags[:] = [tag for tag in component.properties if tag.name not in _OUTSIDE_PARENT]
+
+
+def _unlist(component: Component) -> None:
+    _unhook(component)
+    take_out(_script_of(component.blueprint), "AllNodes", component.export)
+
+
+def _is_editor_only(component: Component) -> bool:
+    return bool(component.template and component.template.properties.get("bIsEditorOnly"))
+
+
+def _script_of(blueprint: Blueprint) -> Export:
+    assert blueprint.construction_script, "only an Actor Blueprint has components"
+    return blueprint.construction_script
+
+
+def _class_of(blueprint: Blueprint) -> Export:
+    assert blueprint.generated_class
+    return blueprint.generated_class

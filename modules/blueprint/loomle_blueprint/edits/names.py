@@ -1,0 +1,124 @@
+"""The name rule: what a new or renamed member may be called."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+from loomle_blueprint.edits.family import descendants, native_ancestor
+from loomle_blueprint.model import Blueprint, Graph, lineage, named
+from loomle_core.api import Export, SalError, Workspace, fold, noun_of
+
+MAX_NAME_LENGTH = 100
+_FORBIDDEN = re.compile(r'[.:"\x00-\x1f\x7f\ud800-\udfff]')
+
+
+def spelling_problem(name: str) -> str | None:
+    """Why nothing at all can have this name."""
+    if not name or name != name.strip():
+        return "a name cannot be empty, or start or end with a space"
+    if len(name) > MAX_NAME_LENGTH:
+        return f"a name has at most {MAX_NAME_LENGTH} characters"
+    if found := _FORBIDDEN.search(name):
+        return f"a name cannot contain {found[0]!a}"
+    return "Unreal reserves it" if fold(name) in ("none", "self") else None
+
+
+def name_problem(workspace: Workspace, blueprint: Blueprint, name: str, current: str | None = None) -> str | None:
+    """Why a member of the Blueprint cannot be called `name`. For a rename, `current` is its present name."""
+    if problem := spelling_problem(name):
+        return problem
+    if current is not None and fold(name) == fold(current):
+        return None
+    if problem := _taken_here_or_above(workspace, blueprint, name):
+        return problem
+    for child in descendants(workspace, blueprint):
+        if kind := members_of(child).get(fold(name)):
+            return f"the child Blueprint {child.package.name} has {_a(kind)} of that name"
+    return None
+
+
+def local_name_problem(workspace: Workspace, function: Graph, name: str, current: str | None = None) -> str | None:
+    """The same for a local variable, which must not hide a member either."""
+    if problem := spelling_problem(name):
+        return problem
+    if current is not None and fold(name) == fold(current):
+        return None
+    ends = function.nodes_of("K2Node_FunctionEntry", "K2Node_FunctionResult")
+    if named(function.local_variables, name) or any(named(node.pins, name) for node in ends):
+        return f"{function.name} has a local variable or parameter of that name"
+    return _taken_here_or_above(workspace, function.blueprint, name)
+
+
+def require_free_name(
+    workspace: Workspace,
+    scope: Blueprint | Graph,
+    name: str,
+    current: str | None = None,
+    code: str | None = None,
+) -> None:
+    """Refuse a name that breaks the rule. A function as `scope` means one of its local variables."""
+    if isinstance(scope, Graph):
+        problem = local_name_problem(workspace, scope, name, current)
+    else:
+        problem = name_problem(workspace, scope, name, current)
+    if problem:
+        code = code or ("validation.creation_invalid" if current is None else "validation.field_value_invalid")
+        raise SalError(code, f"The name `{name[:MAX_NAME_LENGTH]}` cannot be used: {problem}.")
+
+
+def free_name(workspace: Workspace, blueprint: Blueprint, base: str) -> str:
+    """`base` with the first number that makes it usable, as the Editor names a copy."""
+    stem = _FORBIDDEN.sub("_", base).strip().rstrip("0123456789")[: MAX_NAME_LENGTH - 10]
+    return next(name for number in count(1) if not name_problem(workspace, blueprint, name := f"{stem}{number}"))
+
+
+def members_of(blueprint: Blueprint) -> dict[str, str]:
+    """What each name that the Blueprint itself declares stands for, by folded name. Children inherit these."""
+    return {fold(name): kind for name, kind in _members(blueprint)}
+
+
+def _members(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
+    for list_name, graph in blueprint.listings():
+        if list_name != "UbergraphPages":
+            yield graph.name, "macro" if list_name == "MacroGraphs" else "function"
+    for graph in blueprint.graphs:
+        for node in graph.nodes_of("K2Node_CustomEvent"):
+            yield str(node.get("CustomFunctionName", "None")), "custom event"
+    yield from ((each.name, noun_of(each)) for each in blueprint.declarations)
+    yield from ((each.name, "component") for each in blueprint.components)
+    yield from ((each.name, "timeline") for each in blueprint.timelines)
+    yield from ((each.name, "animation") for each in blueprint.exports("Animations"))
+    if isinstance(tree := blueprint.get("WidgetTree"), Export):
+        yield from ((each.name, "widget") for each in blueprint.package.children(tree))
+
+
+def _taken_here_or_above(workspace: Workspace, blueprint: Blueprint, name: str) -> str | None:
+    key = fold(name)
+    family = list(lineage(workspace, blueprint))
+    for each in family:
+        kind = members_of(each).get(key)
+        if kind and each is blueprint:
+            return f"this Blueprint has {_a(kind)} of that name"
+        # Every widget has a name, but only a variable's is inherited.
+        if kind and (kind != "widget" or workspace.reflection.property(_class_path(each), name)):
+            return f"the parent {each.name} has {_a(kind)} of that name"
+    # The default scene root keeps its objects while it is not in use.
+    unused_root = key == "defaultsceneroot" and blueprint.construction_script
+    if unused_root or named(blueprint.graphs, name) or blueprint.package.child(blueprint.export, name):
+        return "this Blueprint has a graph or another object of that name"
+    reflection = workspace.reflection
+    interfaces = [record.cls.path for each in family for record in each.interfaces if record.cls]
+    for path in filter(None, [native_ancestor(workspace, blueprint), *interfaces]):
+        if found := reflection.property(path, name):
+            return f"it is the inherited property {found.path}"
+        if function := reflection.function(path, name):
+            return f"it is the inherited function {function.path}, which `ImplementFunction` can override"
+    return None
+
+
+def _class_path(blueprint: Blueprint) -> str:
+    return blueprint.generated_class.path if blueprint.generated_class else ""
+
+
+def _a(kind: str) -> str:
+    return f"an {kind}" if kind[0] in "aeiou" else f"a {kind}"

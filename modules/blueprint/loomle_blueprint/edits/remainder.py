@@ -1,0 +1,43 @@
+"""What the compiler left in the class of a Blueprint that has since become data-only."""
+
+from loomle_blueprint.edits.tags import is_data_only, refresh_tags
+from loomle_blueprint.model import Blueprint, Component
+from loomle_core.api import CPF, ClassTail, Export, StructField, Workspace, fold
+
+_COMPILED = ("NumReplicatedProperties", "DynamicBindingObjects", "UberGraphFunction", "PropertyGuids")
+_COMPONENT_FLAGS = CPF.BlueprintVisible | CPF.InstancedReference | CPF.NonTransactional
+
+
+def drop_compiled_remainder(workspace: Workspace, blueprint: Blueprint) -> None:
+    """Call after removing anything; it also refreshes the registry tags.
+
+    Unreal recompiles any other Blueprint on load, but may keep the class of a data-only one, and so run deleted logic.
+    """
+    refresh_tags(workspace, blueprint)
+    cls = blueprint.generated_class
+    if cls is None or not isinstance(tail := cls.tail, ClassTail) or not is_data_only(blueprint):
+        return
+    compiled = [*tail.children, *cls.properties.get("DynamicBindingObjects", ())]
+    for name in _COMPILED:
+        cls.properties.remove(name)
+    fields = {fold(field.name): field for field in tail.fields}
+    tail.fields = [fields.pop(fold(each.name), None) or _field_for(each) for each in blueprint.components]
+    tail.children, tail.functions, tail.interfaces = [], [], []
+    if isinstance(tail.default_object, Export):
+        defaults = tail.default_object.properties
+        defaults.tags[:] = [tag for tag in defaults if fold(tag.name) not in fields]
+    for export in compiled:
+        if isinstance(export, Export):
+            blueprint.package.remove_export(export)
+
+
+def _field_for(component: Component) -> StructField:
+    return StructField(
+        "ObjectProperty",
+        component.name,
+        object_flags=0x200001,
+        metadata={"Category": component.category},
+        element_size=8,
+        flags=_COMPONENT_FLAGS,
+        target=component.get("ComponentClass"),
+    )

@@ -1,0 +1,205 @@
+"""The objects that hold a component's property values, and what each of them inherits from."""
+
+from typing import Any
+
+from loomle_blueprint.edits.storage import append, store
+from loomle_blueprint.model import Blueprint, Component, lineage
+from loomle_blueprint.model.inherited import (
+    DEFAULT_SUBOBJECT,
+    Configurable,
+    InheritedComponent,
+    InstancedObject,
+    NativeComponent,
+    instanced_objects,
+)
+from loomle_core.api import (
+    BOOL,
+    GUID,
+    NAME,
+    OBJECT,
+    Archetype,
+    ComponentTail,
+    Export,
+    Expr,
+    Opaque,
+    Properties,
+    Request,
+    SalError,
+    StaticMeshComponentTail,
+    Steps,
+    Values,
+    Workspace,
+    array,
+    get_path,
+    short_name,
+    struct,
+    subobject_archetypes,
+)
+
+TEMPLATE_FLAGS = Export.PUBLIC | Export.TRANSACTIONAL | Export.ARCHETYPE
+TEMPLATE_SUFFIX = "_GEN_VARIABLE"
+BOOKKEEPING = {
+    *("AttachChildren", "AttachParent", "bVisualizeComponent"),
+    *("CreationMethod", "UCSModifiedProperties", "UCSSerializationIndex"),
+}
+"""Saved on templates, but not among what a person edits."""
+
+_INHERITABLE = 0x400000
+_RECORDS = array(struct("/Script/Engine.ComponentOverrideRecord"))
+_WITH_NATIVE_DATA = (
+    "/Script/Engine.InstancedStaticMeshComponent",
+    "/Script/Engine.InstancedSkinnedMeshComponent",
+    "/Script/Engine.SkyAtmosphereComponent",
+    "/Script/Engine.AtmosphericFogComponent",
+    "/Script/Engine.ModelComponent",
+    "/Script/GeometryCollectionEngine.GeometryCollectionComponent",
+)
+
+
+def values_of(request: Request[Any], subject: Configurable) -> Values:
+    """To read. Where the Blueprint has no template for the subject, they stand on an empty list."""
+    stored = subject.template.properties if subject.template else Properties()
+    archetypes = archetypes_of(request.workspace, subject)
+    return Values(request, stored, subject.class_path, subject.blueprint.package, archetypes)
+
+
+def set_value(request: Request[Any], subject: Configurable, path: Steps, value: Expr) -> bool:
+    """Write a property, or a part of one, making the Blueprint's override if it has none yet."""
+    subject, path = _innermost(subject, path)
+    values = values_of(request, subject)
+    if not values.set(path, value):
+        return False
+    template = subject.template or _add_override(request.workspace, subject)
+    template.properties = values.stored
+    _drop_stale_child_actor(template)
+    return True
+
+
+def reset_value(request: Request[Any], subject: Configurable, path: Steps) -> bool:
+    subject, path = _innermost(subject, path)
+    changed = values_of(request, subject).reset(path)
+    if changed and subject.template:
+        _drop_stale_child_actor(subject.template)
+    return changed
+
+
+def archetypes_of(workspace: Workspace, subject: Configurable) -> list[Archetype | Export]:
+    """What lies between the subject and its class's defaults, nearest first."""
+    blueprint = subject.blueprint
+    if isinstance(subject, NativeComponent) and blueprint.generated_class:
+        return [*subobject_archetypes(workspace.reflection, blueprint.generated_class.path, subject.object_name)]
+    found: list[Export | None] = []
+    for parent in list(lineage(workspace, blueprint))[1:]:
+        found.append(_namesake_in(parent, subject))
+    return [each for each in found if each]
+
+
+def add_template(workspace: Workspace, outer: Export, name: str, class_path: str, flags: int) -> Export:
+    """A component with no property changed, and with the native data that its class saves."""
+    reflection = workspace.reflection
+    if any(reflection.is_a(class_path, base) for base in _WITH_NATIVE_DATA):
+        raise _only_the_editor(class_path)
+    cls = reflection.reference(class_path, outer.package)
+    assert cls
+    template = outer.package.add_export(name, cls, outer, flags=flags)
+    if reflection.is_a(class_path, "/Script/Engine.StaticMeshComponent"):
+        template.tail = StaticMeshComponentTail()
+    elif template.tail is None and reflection.is_a(class_path, "/Script/Engine.ActorComponent"):
+        template.tail = ComponentTail()
+    if reflection.is_a(class_path, "/Script/Engine.TextRenderComponent"):
+        template.entry.not_for_server = True
+    return template
+
+
+def _namesake_in(parent: Blueprint, subject: Configurable | None) -> Export | None:
+    """The object that holds a parent Blueprint's values for the subject."""
+    match subject:
+        case None:
+            return parent.default_object
+        case InheritedComponent(declared=declared):
+            return declared.template if declared.blueprint == parent else InheritedComponent(parent, declared).template
+        case NativeComponent():
+            return parent.default_object and parent.package.child(parent.default_object, subject.object_name)
+        case InstancedObject():
+            outer = _namesake_in(parent, subject.holder)
+            return outer and parent.package.child(outer, subject.name)
+    return None
+
+
+def _innermost(subject: Configurable, path: Steps) -> tuple[Configurable, Steps]:
+    """A path such as `SensesConfig[0].SightRadius` goes on inside an instanced object."""
+    inside = {each.template: each for each in instanced_objects(subject.blueprint, subject)}
+    for length in range(1, len(path)) if subject.template and inside else ():
+        assert subject.template
+        stored = get_path(subject.template.properties, path[:length])
+        if stored and isinstance(stored.value, Export) and stored.value in inside:
+            return _innermost(inside[stored.value], path[length:])
+    return subject, path
+
+
+def _drop_stale_child_actor(template: Export) -> None:
+    """The Editor discards the child actor's values along with its class."""
+    actor = template.properties.get("ChildActorTemplate")
+    cls = template.properties.get("ChildActorClass")
+    if isinstance(actor, Export) and actor.outer is template and cls is not None and actor.cls is not cls:
+        template.properties.remove("ChildActorTemplate")
+        template.package.remove_export(actor)
+
+
+def _add_override(workspace: Workspace, subject: Configurable) -> Export:
+    blueprint = subject.blueprint
+    cls, defaults = blueprint.generated_class, blueprint.default_object
+    if cls is None or defaults is None or isinstance(subject, Component | InstancedObject):
+        raise SalError("validation.patch_state_invalid", f"The file lacks the object that holds {subject.name}.")
+    if isinstance(subject, NativeComponent):
+        flags = TEMPLATE_FLAGS | DEFAULT_SUBOBJECT
+        template = add_template(workspace, defaults, subject.object_name, subject.class_path, flags)
+        template.entry.inherited_instance = blueprint.package.version.engine >= (5, 1)
+    else:
+        name = f"{'ICH-' if subject.declared.is_default_root else ''}{subject.name}{TEMPLATE_SUFFIX}"
+        name = blueprint.package.unique_name(cls, name) if blueprint.package.child(cls, name) else name
+        template = add_template(workspace, cls, name, subject.class_path, TEMPLATE_FLAGS | _INHERITABLE)
+        append(_handler(blueprint, cls), "Records", _record(subject, template), _RECORDS)
+    # A saved archetype shows the class's native data even where its ancestry is unknown.
+    for archetype in filter(None, (_namesake_in(each, subject) for each in list(lineage(workspace, blueprint))[1:])):
+        if isinstance(archetype.tail, Opaque) and any(archetype.tail.data):
+            raise _only_the_editor(subject.class_path)
+        if isinstance(archetype.tail, ComponentTail):
+            template.tail = type(archetype.tail)()
+    return template
+
+
+def _handler(blueprint: Blueprint, cls: Export) -> Export:
+    name = "InheritableComponentHandler"
+    handler = blueprint.get(name) or blueprint.package.child(cls, name)
+    handler = handler or blueprint.package.add_export(name, f"/Script/Engine.{name}", cls, flags=0)
+    for owner in (blueprint.export, cls):
+        store(owner, name, OBJECT, handler)
+    return handler
+
+
+def _record(subject: InheritedComponent, template: Export) -> Properties:
+    owner = subject.declared.blueprint.generated_class
+    key = Properties.of(
+        OwnerClass=(OBJECT, template.package.copy_value(owner)),
+        SCSVariableName=(NAME, subject.name),
+        AssociatedGuid=(GUID, subject.declared.guid),
+    )
+    cooked = Properties.of(
+        ChangedPropertyList=(array(struct("/Script/Engine.BlueprintComponentChangedPropertyInfo")), []),
+        bHasValidCookedData=(BOOL, False),
+    )
+    return Properties.of(
+        ComponentClass=(OBJECT, template.cls),
+        ComponentTemplate=(OBJECT, template),
+        ComponentKey=(struct("/Script/Engine.ComponentKey"), key),
+        CookedComponentInstancingData=(struct("/Script/Engine.BlueprintCookedComponentInstancingData"), cooked),
+    )
+
+
+def _only_the_editor(class_path: str) -> SalError:
+    return SalError(
+        "capability.operation_unavailable",
+        f"A {short_name(class_path)} saves data in a format that only Unreal knows.",
+        suggestion="Add it, or make the first change to it, in the Editor.",
+    )

@@ -1,0 +1,84 @@
+"""Adding member variables, dispatchers and local variables. The caller applies the name rule."""
+
+from loomle_blueprint.edits.graphs import add_signature
+from loomle_blueprint.edits.storage import append
+from loomle_blueprint.kinds.names import words
+from loomle_blueprint.model import Blueprint, Dispatcher, Graph, LocalVariable, Variable
+from loomle_core.api import (
+    CPF,
+    GUID,
+    NAME,
+    PIN_TYPE,
+    STR,
+    TEXT,
+    UINT64,
+    Guid,
+    PinType,
+    Properties,
+    Text,
+    Workspace,
+    array,
+    byte_enum,
+    struct,
+)
+
+RECORDS = array(struct("/Script/Engine.BPVariableDescription"))
+METADATA = array(struct("/Script/Engine.BPVariableMetaDataEntry"))
+CONDITION = byte_enum("/Script/CoreUObject.ELifetimeCondition")
+
+LOCAL_FLAGS = CPF.Edit | CPF.BlueprintVisible
+MEMBER_FLAGS = LOCAL_FLAGS | CPF.DisableEditOnInstance
+DELEGATE_FLAGS = CPF.BlueprintAssignable | CPF.BlueprintCallable
+
+
+def add_variable(workspace: Workspace, blueprint: Blueprint, name: str, pin_type: PinType) -> Variable:
+    record = _record(name, pin_type, MEMBER_FLAGS | type_flags(workspace, pin_type))
+    append(blueprint.export, "NewVariables", record, RECORDS)
+    return Variable(record, blueprint)
+
+
+def add_dispatcher(blueprint: Blueprint, name: str) -> Dispatcher:
+    record = _record(name, PinType("mcdelegate"), MEMBER_FLAGS | DELEGATE_FLAGS)
+    append(blueprint.export, "NewVariables", record, RECORDS)
+    add_signature(blueprint, name)
+    return Dispatcher(record, blueprint)
+
+
+def add_local_variable(workspace: Workspace, function: Graph, name: str, pin_type: PinType) -> LocalVariable:
+    assert function.entry, "only a function has local variables"
+    record = _record(name, pin_type, LOCAL_FLAGS | type_flags(workspace, pin_type))
+    append(function.entry.export, "LocalVariables", record, RECORDS)
+    return LocalVariable(record, function)
+
+
+def type_flags(workspace: Workspace, pin_type: PinType) -> int:
+    """A class default cannot point at an actor, which lives in a level."""
+    cls = pin_type.subcategory_object
+    holds_actor = (
+        pin_type.category.lower() == "object" and cls and workspace.reflection.is_a(cls.path, "/Script/Engine.Actor")
+    )
+    return CPF.DisableEditOnTemplate if holds_actor else 0
+
+
+def friendly_name(name: str, pin_type: PinType) -> str:
+    prefixed = pin_type.category.lower() == "bool" and name[0] == "b" and name[1:2].isupper()
+    return words(name[1:] if prefixed else name)
+
+
+def default_category() -> Text:
+    return Text.localized("Default", "KismetSchema", "Default", flags=8)
+
+
+def _record(name: str, pin_type: PinType, flags: int) -> Properties:
+    return Properties.of(
+        VarName=(NAME, name),
+        VarGuid=(GUID, Guid.new()),
+        VarType=(PIN_TYPE, pin_type),
+        FriendlyName=(STR, friendly_name(name, pin_type)),
+        Category=(TEXT, default_category()),
+        PropertyFlags=(UINT64, flags),
+        RepNotifyFunc=(NAME, "None"),
+        ReplicationCondition=(CONDITION, "COND_None"),
+        MetaDataArray=(METADATA, []),
+        DefaultValue=(STR, ""),
+    )

@@ -1,0 +1,137 @@
+"""`move` and `remove` of a Blueprint's members."""
+
+from dataclasses import replace
+
+from loomle_blueprint import cascades
+from loomle_blueprint.edits.components import remove_component
+from loomle_blueprint.edits.graphs import remove_graph
+from loomle_blueprint.edits.remainder import drop_compiled_remainder
+from loomle_blueprint.edits.storage import reorder, take_out
+from loomle_blueprint.model import Component, Dispatcher, Graph, LocalVariable, Node, Variable
+from loomle_blueprint.reporting import Patch, report
+from loomle_core.api import Export, Operations, SalError, noun_of
+
+operations = Operations()
+
+Member = Variable | Graph | Component
+_MEMBERS = (Variable, Graph, Component)
+_DECLARING_NODES = ("K2Node_CustomEvent", "K2Node_Timeline")
+_OWNING_NODES = ("K2Node_Timeline", "K2Node_AddComponent")
+
+
+def _why_read_only(patch: Patch, member: Member) -> str | None:
+    return member.blueprint.why_read_only
+
+
+@operations.edit("move", "`before` or `after` another of its kind.", on=(Variable, Graph), available=_why_read_only)
+def move(patch: Patch, member: Variable | Graph) -> None:
+    statement = patch.statement
+    ref = statement.get("before") or statement.get("after")
+    anchor = patch.subject(ref) if ref else None
+    place = _listing(member)
+    if place is None or anchor == member or type(anchor) is not type(member) or _listing(anchor) != place:
+        kinds = "functions or macros" if isinstance(member, Graph) else f"{noun_of(member)}s"
+        message = f"This {noun_of(member)} cannot go there: {kinds} move `before` or `after` another in the same list."
+        raise SalError("capability.move_unavailable", message)
+    owner, name = place
+    old = list(owner.properties[name])
+    items = [each.export if isinstance(each, Graph) else each.record for each in (member, anchor)]
+    reorder(owner, name, items[0], items[1], after="after" in statement.fields)
+    report(patch, any(a is not b for a, b in zip(old, owner.properties[name], strict=True)))
+
+
+def _listing(member: Variable | Graph) -> tuple[Export, str] | None:
+    if isinstance(member, LocalVariable):
+        return member.function.entry and (member.function.entry.export, "LocalVariables")
+    if isinstance(member, Variable):
+        return member.blueprint.export, "NewVariables"
+    list_name = member.listed_in
+    return (member.blueprint.export, list_name) if list_name in ("FunctionGraphs", "MacroGraphs") else None
+
+
+@operations.edit("remove", "Delete it, and the nodes that get or set it.", on=_MEMBERS, available=_why_read_only)
+def remove(patch: Patch, member: Member) -> None:
+    _remove(patch, member, force=False)
+
+
+@operations.invoke(
+    "Remove",
+    "`remove`, where `force` also deletes its calls, bindings and overrides.",
+    on=_MEMBERS,
+    available=_why_read_only,
+    files_only=True,
+)
+def remove_by_force(patch: Patch, member: Member, *, force: bool = False) -> None:
+    _remove(patch, member, force)
+
+
+def _remove(patch: Patch, member: Member, force: bool) -> None:
+    if why := _why_not_removed(member):
+        raise SalError("validation.remove_invalid", f"{member.name} cannot be removed: {why}.")
+    ref = "/".join(patch.opened.identity_of(member) or ())
+    try:
+        if isinstance(member, Graph):
+            delete_graph(patch, member, force)
+        else:
+            cascades.remove_uses(patch, member, force)
+            _delete(patch, member)
+    except SalError as error:
+        if (cause := error.diagnostics[0]).code != "validation.cascade_blocked":
+            raise
+        hint = f"Deal with those first, or go ahead regardless with: invoke @{ref} Remove(force: true)"
+        raise SalError.of([replace(cause, code="validation.remove_invalid", suggestion=hint)]) from error
+    drop_compiled_remainder(patch.workspace, member.blueprint)
+    patch.effect(f"removed: @{ref}", f"would remove: @{ref}")
+
+
+def _why_not_removed(member: Member) -> str | None:
+    if isinstance(member, Component):
+        return (
+            "it is the default scene root; `MakeNewSceneRoot` on another replaces it"
+            if member.is_default_root
+            else None
+        )
+    if isinstance(member, Dispatcher):
+        return None if member.signature else "its signature graph is missing"
+    if not isinstance(member, Graph):
+        return None
+    reasons = {
+        None: "it is part of a node, which the graph Domain removes",
+        "DelegateSignatureGraphs": "remove its dispatcher instead",
+        "ImplementedInterfaces": "it belongs to an interface, which `RemoveInterface` removes",
+    }
+    fixed = None if member.get("bAllowDeletion", True) else "Unreal does not allow it"
+    return member.why_read_only or reasons.get(member.listed_in) or fixed
+
+
+def _delete(patch: Patch, member: Variable | Component) -> None:
+    if isinstance(member, Component):
+        remove_component(patch, member)
+        return
+    if isinstance(member, Dispatcher) and member.signature:
+        remove_graph(member.signature)
+    place = _listing(member)
+    assert place
+    take_out(*place, member.record)
+
+
+def delete_graph(patch: Patch, graph: Graph, force: bool) -> None:
+    """With the uses of it, and of the events and timelines in it."""
+    from loomle_blueprint.kinds import NodeKinds
+    from loomle_blueprint.wiring import Edit, remove_node
+
+    cascades.remove_uses(patch, graph, force)
+    edit = Edit(NodeKinds(patch.workspace))
+    nodes: list[Node] = [node for each in graph.blueprint.graphs if each.root == graph for node in each.nodes]
+    # Uses inside the graph go first, so that only those outside it can object.
+    for node in nodes:
+        if any(name in node.properties for name in ("DelegateReference", "SelectedFunctionName")) or (
+            node.class_name == "K2Node_CallFunction"
+        ):
+            remove_node(edit, node)
+    for node in nodes:
+        if node.class_name in _DECLARING_NODES:
+            cascades.remove_uses(patch, node, force)
+        if node.class_name in _OWNING_NODES:
+            remove_node(edit, node)
+    remove_graph(graph)
