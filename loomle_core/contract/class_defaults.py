@@ -60,6 +60,11 @@ class ClassDefaults(Values):
             tail = self.default_object.tail if self.default_object else None
             return tags_of((isinstance(tail, DefaultObjectTail) and tail.sparse_data) or Properties(), member)
         stored = super().own_tags(member)
+        if not member.compiled:  # a tag from before a change of type says nothing
+            type = self.reflection.property_type(member.type, self.package)
+            stored = Properties(
+                tag for tag in stored if (tag.type.name, tag.type.type_name) == (type.name, type.type_name)
+            )
         record = self._record(member)
         if record is None or not (text := str(record.get("DefaultValue", ""))):
             return stored

@@ -16,6 +16,7 @@ from loomle_core.project import Project
 from loomle_core.project.editor_records import runtimes_of
 from loomle_core.project.names import fold, split_object_path
 from loomle_core.project.refusals import editor_note, no_editor
+from loomle_core.reflection.engines import find_engine
 from loomle_core.sal.diagnostics import Diagnostic, SalError
 from loomle_core.sal.model import Form, Patch, Result
 
@@ -147,6 +148,7 @@ class Executor:
         router = self.router(project)
         route, unsaved = router.find(when_free=False), []
         notes = [project.descriptor_problem, route.refusal and route.refusal.text]
+        notes.append(find_engine(project.root, project.engine_association).problem)
         if route.lost:
             notes.append(f"{LOST} Patches are refused. {router.way_on}")
         if route.engine == "files" and (note := editor_note(project)):

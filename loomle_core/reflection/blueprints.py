@@ -79,7 +79,7 @@ def read_class(generated: Export, parts: Part, is_variable: Callable[[str], bool
         found.defaults = {str(name): str(text) for name, text in texts if text}
     if parts & Part.FUNCTIONS:
         found.functions, found.macros = tuple(functions_of(blueprint, path)), tuple(macros_of(blueprint, path))
-    if parts == Part.ALL:
+    if parts:
         found.meta = generated.package.metadata.get(generated)
         found.meta |= {key: str(settings[name]) for name, key in _SETTINGS_AS_META.items() if settings.get(name)}
     return found

@@ -215,7 +215,7 @@ class Hierarchy:
 
     def meta(self, path: str, key: str) -> str | None:
         """A class's metadata, or else that of its nearest ancestor that has the key."""
-        return next((each.meta[key] for each in self.ancestors(path) if key in each.meta), None)
+        return next((each.meta[key] for each in self.ancestors(path, Part.PROPERTIES) if key in each.meta), None)
 
     # Enumerating.
 

@@ -1,6 +1,6 @@
 """The part of reflection that Domains use, through loomle_core.api."""
 
-from .blueprints import blueprint_of
+from .blueprints import Part, blueprint_of
 from .context import ReflectedContext
 from .conversion import fits_pin, from_field, from_pin_type, from_property_type
 from .default_text import as_export_text, default_text, quaternion, rotator_angles
@@ -22,6 +22,7 @@ __all__ = [
     "Heading",
     "Origin",
     "Parameter",
+    "Part",
     "Property",
     "ReflectedContext",
     "Reflection",

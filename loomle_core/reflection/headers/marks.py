@@ -19,7 +19,7 @@ DeterminesOutputType DevelopmentOnly DisplayName DynamicOutputParam EditConditio
 ExposeOnSpawn FieldNotify HasNativeBreak HasNativeMake Hidden HideCategories HidePin HideSelfPin
 InlineEditConditionToggle InternalUseParam IsBlueprintBase Keywords Latent LatentInfo MapKeyParam MapParam MapValueParam
 NativeBreakFunc NativeMakeFunc NotBlueprintType NotBlueprintable ReturnDisplayName SetParam ShortTooltip ShowCategories
-ToolTip UIMax UIMin UnsafeDuringActorConstruction WorldContext"""
+PrioritizeCategories SparseClassDataType ToolTip UIMax UIMin UnsafeDuringActorConstruction WorldContext"""
 META_SPELLINGS = {key.lower(): key for key in _META_KEYS.split()}
 """Unreal ignores the case of keys, and people type them in every way."""
 

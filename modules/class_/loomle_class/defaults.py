@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from loomle_core.api import CPF, Archetype, ClassDefaults, Effective, Property, SalError, blueprint_of
+from loomle_core.api import CPF, Archetype, ClassDefaults, Effective, Part, Property, SalError, blueprint_of
 
 _NEVER = CPF.Parm | CPF.Transient | CPF.Deprecated | CPF.DisableEditOnTemplate
 _TOGGLE = "InlineEditConditionToggle"
@@ -65,7 +65,7 @@ class Defaults(ClassDefaults):
         if key is None:
             return super().effective(member)
         found = self.inherited(member)
-        lineage = [each.path for each in self.reflection.ancestors(self.owner)]
+        lineage = [each.path for each in self.reflection.ancestors(self.owner, Part.OUTLINE)]
         is_layered = key.section == self.owner and member.owner in lineage
         for section in reversed(lineage[: lineage.index(member.owner) + 1] if is_layered else [key.section]):
             if (lines := self.reflection.config_section(key.name, section).get(key.key.lower())) is not None:
@@ -77,7 +77,7 @@ class Defaults(ClassDefaults):
         if not member.flags & CPF.Config:
             return None
         section = member.owner if member.flags & CPF.GlobalConfig or self.is_sparse(member) else self.owner
-        name = next((each.config for each in self.reflection.ancestors(section) if each.config), "Engine")
+        name = next((each.config for each in self.reflection.ancestors(section, Part.OUTLINE) if each.config), "Engine")
         return ConfigKey(name, section, member.name)
 
     def why_read_only(self, member: Property) -> str | None:
@@ -101,7 +101,7 @@ class Defaults(ClassDefaults):
     @cached_property
     def _hidden_categories(self) -> set[str]:
         hidden: set[str] = set()
-        for each in reversed(self.reflection.ancestors(self.owner)):
+        for each in reversed(self.reflection.ancestors(self.owner, Part.PROPERTIES)):
             hidden |= set(map(_squeezed, each.meta.get("HideCategories", "").split()))
             hidden -= {_squeezed(name.partition("|")[0]) for name in each.meta.get("ShowCategories", "").split()}
         return hidden
