@@ -17,7 +17,8 @@ _UNCHECKABLE = ("lfs_pointer", "cooked", "too_old", "too_new", "too_large")
 def packages_at(workspace: Workspace, paths: Sequence[str]) -> list[str]:
     """The packages that files, folders and package paths stand for; with no paths, all of the project's."""
     index, mounts = workspace.index, workspace.project.mounts
-    known = {record.package for record in index.assets()} | {each.package for each in index.unreadable(refresh=False)}
+    # From the files and not the assets, which leave out a map's external actors.
+    known = {each.package for each in index.unreadable()} | {file.rpartition(".")[0] for file, _ in index.stamps()}
     names = sorted((name for name in known.union(workspace.unsaved()) if not mounts.is_engine_content(name)), key=fold)
     if not paths:
         return names
