@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Flag, auto
 
-from ..package import ClassTail, Export, Package, PinType, Properties
+from ..package import ClassTail, Export, Package, PackageError, PinType, Properties
 from .blueprint_functions import exports_in, functions_of, macros_of
 from .conversion import from_field, from_pin_type
 from .flags import CLASS, CPF
@@ -78,7 +78,10 @@ def read_class(generated: Export, parts: Part, is_variable: Callable[[str], bool
         texts = ((record.get("VarName"), record.get("DefaultValue")) for record in settings.get("NewVariables", ()))
         found.defaults = {str(name): str(text) for name, text in texts if text}
     if parts & Part.FUNCTIONS:
-        found.functions, found.macros = tuple(functions_of(blueprint, path)), tuple(macros_of(blueprint, path))
+        try:
+            found.functions, found.macros = tuple(functions_of(blueprint, path)), tuple(macros_of(blueprint, path))
+        except PackageError:  # very old pins; the rest of the class is still of use
+            found.complete = False
     if parts:
         found.meta = generated.package.metadata.get(generated)
         found.meta |= {key: str(settings[name]) for name, key in _SETTINGS_AS_META.items() if settings.get(name)}

@@ -103,3 +103,9 @@ def test_a_redirector_leads_to_the_class(corpus_session):
     with corpus_session("NarximGASExample").workspace() as workspace:
         found = workspace.reflection.get(f"/Game/Actors/TestVolumes/{name}.{name}_C")
         assert found.path == f"/Game/Actors/TestVolumes/TurnBased/{name}.{name}_C"
+
+
+def test_a_class_whose_pins_are_too_old_is_known_but_incomplete(corpus_session):
+    with corpus_session("GASDocumentation").workspace() as workspace:
+        found = workspace.reflection.require("UE4ASP_HeroTPP_AnimBlueprint")
+        assert (found.parent, found.complete) == ("/Script/Engine.AnimInstance", False)
