@@ -50,7 +50,9 @@ def _holding(group: Sequence[Fact], release: Release) -> list[Fact]:
     """The written lines that hold, then the generated ones, nearest first. Empty if the member does not exist."""
     written = [fact for fact in group if not fact.seen]
     holding = [fact for fact in written if fact.holds_in(release)]
-    saved = sorted((fact for fact in group if fact.seen and fact.holds_in(release)), key=lambda fact: fact.distance(release))
+    saved = sorted(
+        (fact for fact in group if fact.seen and fact.holds_in(release)), key=lambda fact: fact.distance(release)
+    )
     is_ruled_out = (written and not holding) or any(fact.is_addition and fact not in holding for fact in written)
     if is_ruled_out and not (saved and release in saved[0].seen):
         return []
@@ -72,7 +74,7 @@ def _first(values: Iterable[Any], absent: Any = None) -> Any:
 
 def _union(facts: Sequence[Fact]) -> dict[str, Any]:
     """Flags add up, and the earlier line's metadata wins."""
-    flags, meta = 0, {}
+    flags, meta = 0, dict[str, str]()
     for fact in reversed(facts):
         assert isinstance(fact.item, Definition | Function | Property)
         flags |= fact.item.flags

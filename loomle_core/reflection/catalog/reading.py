@@ -285,8 +285,13 @@ class _Block:
 def _limits(attributes: Attributes) -> Fact:
     """Takes the attributes that say when a line holds."""
     since, until = (_release(text) if (text := attributes.pop(word, "")) else None for word in ("since", "until"))
-    sightings = (each.partition("@") for each in attributes.pop("seen", "").split(",") if each)
-    return Fact(Default("", ""), since, until, {_release(at): int(by or SEVERAL) for at, _, by in sightings})
+    return Fact(Default("", ""), since, until, _seen(attributes.pop("seen", "")))
+
+
+@lru_cache(maxsize=4096)
+def _seen(text: str) -> dict[Release, int]:
+    sightings = (each.partition("@") for each in text.split(",") if each)
+    return {_release(at): int(by or SEVERAL) for at, _, by in sightings}
 
 
 def read_block(text: str, module: str, origin: Origin, problems: list[str] | None = None) -> list[Fact]:

@@ -116,8 +116,9 @@ def _function(items: list[Function], everywhere: list[Function]) -> Function:
         del meta["FromOverride"]
     elif any("PromotableOperator" in item.meta for item in everywhere):
         meta["PromotableOperator"] = items[0].name.partition("_")[0]
-    if sum("DevelopmentOnly" in item.meta for item in everywhere) * 2 <= len(everywhere):
-        meta.pop("DevelopmentOnly", None)
+    for key in ("DevelopmentOnly", "AutoCreateRefTerm"):
+        if sum(key in item.meta for item in items) * 2 < len(items):
+            meta.pop(key, None)
     parameters = tuple(_parameter(forms) for forms in zip(*(item.parameters for item in items), strict=True))
     # From 5.5 on a node no longer says whether its function is const.
     lasting = _flags(item for item in everywhere if item.role == items[0].role) & (FUNC.Const | FUNC.Static | _EVENT)

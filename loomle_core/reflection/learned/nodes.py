@@ -138,6 +138,10 @@ class NodeReader:
             meta |= self._display_name(node, name)
         if str(tags.get("EnabledState")).endswith("DevelopmentOnly") and not tags.get("bUserSetEnabledState"):
             meta["DevelopmentOnly"] = ""
+        if kind == "K2Node_CallMaterialParameterCollectionFunction":
+            meta["MaterialParameterCollectionFunction"] = ""
+        if optional := signatures.optional_references(pins):
+            meta["AutoCreateRefTerm"] = ",".join(optional)
         self._special_parameters(node, parameters, meta)
         owner_kind = "interface" if kind == "K2Node_Message" else _kind(target)
         self._note(owner, owner_kind, Function(name, ORIGIN, tuple(parameters), flags, meta))

@@ -59,6 +59,12 @@ def parameters_of(pins: Iterable[Pin], *, mirrored: bool = False) -> list[Parame
     return [parameter_of(pin, is_input=pin.is_output == mirrored) for pin in pins]
 
 
+def optional_references(pins: Iterable[Pin]) -> list[str]:
+    """A reference must be linked, and so ignores its default, unless the function makes a value for it."""
+    references = (pin for pin in pins if pin.type.is_reference and pin.type.is_const and not pin.is_output)
+    return [pin.name for pin in references if not pin.flags & Pin.DEFAULT_IGNORED]
+
+
 def _wild(type: Type) -> Type:
     return type._replace(inner=(WILDCARD,) * len(type.inner)) if type.kind in CONTAINERS else WILDCARD
 

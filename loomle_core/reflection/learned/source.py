@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...package import Package, PackageError, Release
-from ...package.scan import read_imports, read_registry
+from ...package.scan import read_imports
 from ...progress import report_progress
 from ..catalog import catalog_of
 from ..catalog.facts import Fact
@@ -26,9 +27,8 @@ from .store import FORMAT, Imported, Importer, Store
 
 T = TypeVar("T")
 
-ENGINE_TYPE_SAMPLE = 100
-PROJECT_TYPE_SAMPLE = 400
-"""How many of a type's importers are read, beyond those that import a function no other has shown."""
+READ_WHOLE_UP_TO = 24 << 20
+"""Bytes of a type's importers. Past this, only those are read that are worth the wait."""
 _FILES_PER_TRANSACTION = 500
 
 
@@ -88,11 +88,12 @@ class LearnedSource:
             if gone := stored.keys() - stamps.keys():
                 store.drop(gone)
             changed = [name for name, stamp in stamps.items() if stored.get(name) != stamp]
+            classes = self._site.package_classes() if changed else {}
             for done in range(0, len(changed), _FILES_PER_TRANSACTION):
                 if len(changed) > _FILES_PER_TRANSACTION:
                     report_progress("Listing the native types that assets use", done, len(changed))
                 batch = changed[done : done + _FILES_PER_TRANSACTION]
-                store.add([(name, stamps[name], _imported_types(name, files[name][0])) for name in batch])
+                store.add([(name, stamps[name], *_listing(name, files[name][0], classes.get(name))) for name in batch])
             self._revision += stamps != self._stamps
             self._files, self._stamps = files, stamps
         return store
@@ -121,19 +122,15 @@ class LearnedSource:
             store.add_sightings(name, self._stamps[name], package.version.engine, learn_as_text(package))
 
 
-def _imported_types(name: str, file: Path) -> list[Imported]:
-    """The index reports files that cannot be read."""
-    if file.suffix.lower() == ".umap" or not can_teach(name):
-        return []
+def _listing(name: str, file: Path, asset_class: str | None) -> tuple[int, list[Imported]]:
+    """A package's size and the native types that it imports. The index reports files that cannot be read."""
+    if asset_class is None or not can_teach(name, asset_class):
+        return 0, []
     try:
         with open(file, "rb", buffering=0) as stream:
-            records = read_registry(stream, class_tags=False).records
-            if not records or not can_teach(name, records[0].class_name):
-                return []
-            stream.seek(0)
-            imports = read_imports(stream)
+            imports, size = read_imports(stream), stream.seek(0, os.SEEK_END)
     except (PackageError, OSError):
-        return []
+        return 0, []
     found = {
         item: Imported(item.path, kind, []) for item in imports if (kind := imported_kind(item)) and is_native(item)
     }
@@ -142,15 +139,18 @@ def _imported_types(name: str, file: Path) -> list[Imported]:
             found[item.outer].functions.append(item.name)
         elif item.class_name == "Blueprint" and item.path.startswith("/Engine/"):
             found[item] = Imported(f"{item.path}_C", "class", [])
-    return [each for each in found.values() if each.path.isascii()]
+    return size, [each for each in found.values() if each.path.isascii()]
 
 
-def _worth_reading(importers: Sequence[Importer], known: Definition | None) -> list[Importer]:
+def _worth_reading(importers: Sequence[Importer], known: Definition | None) -> Sequence[Importer]:
     """Thousands of packages may import Actor. Compiled code names most functions that it calls, so few are needed."""
+    if sum(each.size for each in importers) <= READ_WHOLE_UP_TO:
+        return importers
     shown = {function.name.lower() for function in known.functions} if known else set()
-    chosen = []
-    for place, each in enumerate(sorted(importers, key=lambda each: -len(each.functions))):
-        if place < (ENGINE_TYPE_SAMPLE if known else PROJECT_TYPE_SAMPLE) or not each.functions <= shown:
+    chosen, spare = [], 0 if known else READ_WHOLE_UP_TO
+    for each in sorted(importers, key=lambda each: each.size):
+        spare -= each.size
+        if spare >= 0 or not each.functions <= shown:
             chosen.append(each)
             shown |= each.functions
     return chosen

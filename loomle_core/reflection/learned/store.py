@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...package import Release
 from ..model import Heading, Kind
 
-FORMAT = 2
+FORMAT = 4
 """Raise it when the tables change, or what the learner notes."""
 
 _BUSY_SECONDS = 10
@@ -20,7 +20,8 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA foreign_keys = ON;
 CREATE TABLE IF NOT EXISTS packages (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp TEXT, problem TEXT, is_read INTEGER DEFAULT 0);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, stamp TEXT, size INTEGER,
+    problem TEXT, is_read INTEGER DEFAULT 0);
 CREATE TABLE IF NOT EXISTS types (id INTEGER PRIMARY KEY, path TEXT UNIQUE COLLATE NOCASE, kind TEXT);
 CREATE TABLE IF NOT EXISTS imports (
     type INTEGER, package INTEGER REFERENCES packages ON DELETE CASCADE, functions TEXT,
@@ -41,6 +42,7 @@ class Imported(NamedTuple):
 
 class Importer(NamedTuple):
     package: str
+    size: int
     is_read: bool
     functions: frozenset[str]
 
@@ -83,15 +85,14 @@ class Store:
         with self._writing() as db:
             db.executemany("DELETE FROM packages WHERE name = ?", ((_stored(name),) for name in names))
 
-    def add(self, packages: Iterable[tuple[str, str, list[Imported]]]) -> None:
-        """(name, stamp, imports) of packages that are new or have changed."""
+    def add(self, packages: Iterable[tuple[str, str, int, list[Imported]]]) -> None:
+        """(name, stamp, size, imports) of packages that are new or have changed."""
         with self._writing() as db:
             ids = {path.lower(): id for id, path in db.execute("SELECT id, path FROM types")}
-            for name, stamp, imports in packages:
+            for name, stamp, size, imports in packages:
                 db.execute("DELETE FROM packages WHERE name = ?", (_stored(name),))
-                package = db.execute(
-                    "INSERT INTO packages (name, stamp) VALUES (?, ?)", (_stored(name), stamp)
-                ).lastrowid
+                insert = "INSERT INTO packages (name, stamp, size) VALUES (?, ?, ?)"
+                package = db.execute(insert, (_stored(name), stamp, size)).lastrowid
                 for path, kind, _ in imports:
                     if path.lower() not in ids:
                         ids[path.lower()] = db.execute("INSERT INTO types VALUES (NULL, ?, ?)", (path, kind)).lastrowid
@@ -114,10 +115,10 @@ class Store:
         return [Heading(*row) for row in self._db.execute(query)]
 
     def importers(self, path: str) -> list[Importer]:
-        query = """SELECT name, is_read, functions FROM types JOIN imports ON type = types.id
+        query = """SELECT name, size, is_read, functions FROM types JOIN imports ON type = types.id
             JOIN packages ON package = packages.id WHERE path = ? ORDER BY name"""
         rows = self._db.execute(query, (path,))
-        return [Importer(_loaded(name), bool(is_read), frozenset(used.lower().split())) for name, is_read, used in rows]
+        return [Importer(_loaded(name), size, read, frozenset(used.lower().split())) for name, size, read, used in rows]
 
     def sightings(self, *paths: str) -> list[tuple[str, str, Release, str]]:
         """(package, type path, release, text), by package."""

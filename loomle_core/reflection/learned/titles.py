@@ -21,7 +21,7 @@ def saved_titles(package: Package) -> dict[str, str]:
         data = tag[start : start + length].translate(_ONE_LESS).encode("latin-1")
         return Reader(data, 0, len(data))
 
-    titles = {}
+    titles: dict[str, str] = {}
 
     def visit(pairs: list[tuple[str, Any]]) -> None:
         found = {texts.get(key): value for key, value in pairs}

@@ -1,0 +1,195 @@
+"""Expected signatures are those of Unreal's public API reference and of the format notes."""
+
+import shutil
+from functools import cache
+from types import SimpleNamespace
+
+import pytest
+
+from loomle_core.package import Package
+from loomle_core.progress import listening
+from loomle_core.reflection.catalog.merging import assemble
+from loomle_core.reflection.flags import CPF
+from loomle_core.reflection.learned import LearnedSource, source
+from loomle_core.reflection.learned.condensing import Sighting, condense
+from loomle_core.reflection.learned.learner import learn
+from loomle_core.reflection.learned.notebook import path_of
+from loomle_core.reflection.types import Type
+from tests.shared import CORPUS, needs_shared
+
+pytestmark = needs_shared
+
+NARXIM = CORPUS / "projects/NarximGASExample"
+
+
+@cache
+def sightings():
+    found = {}
+    for project in ("ProjectSkyjet", "TutorialStateTree", "MassAIExample", "NarximGASExample"):
+        for file in sorted((CORPUS / "projects" / project).rglob("*.uasset")):
+            package = Package.from_bytes(file.read_bytes(), f"/Game/{file.stem}")
+            for facts in learn(package):
+                found.setdefault(path_of(facts), []).append(Sighting(facts, package.version.engine))
+    return found
+
+
+def learned(name):
+    return assemble(condense(sightings()[name if name.startswith("/") else f"/Script/{name}"]), (5, 6))
+
+
+def member(owner, name):
+    found = learned(owner)
+    return next(each for each in (*found.functions, *found.properties) if each.name == name)
+
+
+def names(members):
+    return [each.name for each in members]
+
+
+def test_a_call_shows_flags_defaults_and_hidden_pins():
+    function = member("Engine.KismetSystemLibrary", "PrintString")
+    assert " ".join(names(function.parameters)) == (
+        "WorldContextObject InString bPrintToScreen bPrintToLog TextColor Duration Key"
+    )
+    assert (function.is_static, function.is_pure, "DevelopmentOnly" in function.meta) == (True, False, True)
+    assert function.parameter("WorldContextObject").hidden
+    assert (function.parameter("InString").default, function.parameter("Duration").advanced) == ("Hello", True)
+    assert member("Engine.KismetSystemLibrary", "Delay").is_latent
+
+
+def test_titles_give_display_names():
+    assert member("Engine.Actor", "K2_DestroyActor").meta["DisplayName"] == "Destroy Actor"
+    assert member("Engine.Actor", "ReceiveBeginPlay").meta["DisplayName"] == "BeginPlay"
+    assert "DisplayName" not in member("Engine.KismetSystemLibrary", "PrintString").meta
+
+
+def test_split_pins_and_extra_operands_are_undone():
+    location = member("Engine.Actor", "K2_GetActorLocation")
+    assert [(each.name, each.hidden) for each in location.parameters] == [("ReturnValue", False)]
+    assert names(member("Engine.KismetMathLibrary", "BooleanAND").parameters) == ["A", "B", "ReturnValue"]
+    multiply = member("Engine.KismetMathLibrary", "Multiply_DoubleDouble")
+    assert {each.type for each in multiply.parameters} == {Type("double")}
+
+
+def test_resolved_wildcards_are_undone():
+    add = member("Engine.KismetArrayLibrary", "Array_Add")
+    assert [each.type for each in add.parameters] == [Type.array(Type("wildcard")), Type("wildcard"), Type("int")]
+    find = member("Engine.BlueprintMapLibrary", "Map_Find")
+    assert [each.type.kind for each in find.parameters] == ["map", "wildcard", "wildcard", "bool"]
+
+
+def test_class_pin_retyping_and_exec_expansion_are_undone():
+    actors = member("Engine.GameplayStatics", "GetAllActorsOfClass")
+    assert actors.parameter("OutActors").type == Type.array(Type("object", "/Script/Engine.Actor"))
+    assert (actors.meta["DeterminesOutputType"], actors.meta["DynamicOutputParam"]) == ("ActorClass", "OutActors")
+    move = member("Engine.KismetSystemLibrary", "MoveComponentTo")
+    assert (move.meta["ExpandEnumAsExecs"], move.parameter("MoveAction").hidden) == ("MoveAction", False)
+    assert move.parameter("Stop") is None
+
+
+def test_events_delegates_and_async_actions():
+    tick = member("Engine.Actor", "ReceiveTick")
+    assert (tick.is_event, tick.is_callable, tick.parameters[0].direction) == (True, False, "in")
+    overlap = member("Engine.PrimitiveComponent", "OnComponentBeginOverlap")
+    assert overlap.flags & CPF.BlueprintAssignable
+    assert names(learned(overlap.type.target).functions[0].parameters)[:2] == ["OverlappedComponent", "OtherActor"]
+    save = member("Engine.AsyncActionHandleSaveGame", "AsyncSaveGameToSlot")
+    assert (save.role, save.parameter("Completed").type.kind) == ("async", "exec")
+
+
+def test_tags_show_properties_in_order_subobjects_and_kinds():
+    camera_boom = names(learned("Engine.SpringArmComponent").properties)
+    assert camera_boom.index("TargetArmLength") < camera_boom.index("bEnableCameraLag")
+    movement = next(each for each in learned("Engine.Character").subobjects if each.name == "CharMoveComp")
+    assert (movement.cls, movement.property) == ("/Script/Engine.CharacterMovementComponent", "CharacterMovement")
+    assert learned("UMG.Overlay").meta["SlotClass"] == "/Script/UMG.OverlaySlot"
+    assert "/Script/Engine.Actor" in learned("Engine.Character").meta["IsA"].split()
+    assert "Collapsed" in names(learned("UMG.ESlateVisibility").entries)
+    delay = learned("StateTreeModule.StateTreeDelayTask")
+    assert "Duration" in names(learned(delay.meta["InstanceDataType"]).properties)
+
+
+@pytest.fixture
+def site(tmp_path):
+    """The packages of a real project, of which a test may replace some."""
+    content = NARXIM / "Content"
+    files = {f"/Game/{file.relative_to(content).as_posix()[:-7]}": (file, 0) for file in content.rglob("*.uasset")}
+    site = SimpleNamespace(cache_dir=tmp_path / "cache", release=(5, 5), files=files)
+    site.package_files = lambda: site.files
+    site.package_classes = lambda: {name: "Texture2D" if "/T_" in name else "Blueprint" for name in site.files}
+    return site
+
+
+def own_function(source):
+    """A function of the project's own C++, with its class."""
+    source.refresh()
+    found = (source.get(each.path) for each in source.headings() if each.path.startswith("/Script/GAS_Example."))
+    return next(
+        (each, function)
+        for each in filter(None, found)
+        for function in each.functions
+        if function.name == "GetAvatarCharacter"
+    )
+
+
+def reads_of(ask):
+    steps = []
+    with listening(lambda *step: steps.append(step)):
+        ask()
+    return len(steps)
+
+
+def test_only_importers_are_read_and_only_once(site):
+    first = LearnedSource(site)
+    assert reads_of(first.refresh) == 0
+    assert 0 < reads_of(lambda: first.get("/Script/UMG.UserWidget")) < len(site.files) / 4
+    assert reads_of(lambda: LearnedSource(site).get("/Script/UMG.UserWidget")) == 0
+    assert reads_of(lambda: first.get("/Script/Engine.NoSuchClass")) == 0
+
+
+def test_a_large_project_is_sampled_without_losing_called_functions(site, monkeypatch, tmp_path):
+    expected = own_function(LearnedSource(site))[1]
+    monkeypatch.setattr(source, "READ_WHOLE_UP_TO", 0)
+    site.cache_dir = tmp_path / "sampled"
+    learner = LearnedSource(site)
+    assert reads_of(lambda: learner.get("/Script/Engine.Actor")) < 3
+    assert own_function(learner)[1].parameters == expected.parameters
+
+
+def test_changed_and_removed_files_are_forgotten(site, tmp_path):
+    learner = LearnedSource(site)
+    owner, function = own_function(learner)
+    token = learner.refresh()
+    assert learner.refresh() == token
+    assert function.origin.where in site.files
+    other = shutil.copy(next(NARXIM.rglob("IA_*.uasset")), tmp_path / "Other.uasset")
+    site.files = dict.fromkeys(list(site.files)[::2], (other, 1))
+    assert learner.refresh() != token
+    assert learner.get(owner.path) is None
+    assert LearnedSource(site).get(owner.path) is None
+
+
+def test_packages_can_be_left_out(site):
+    learner = LearnedSource(site)
+    owner, function = own_function(learner)
+    token = learner.refresh()
+    learner.without = [function.origin.where]
+    assert learner.refresh() != token
+    assert function.origin not in [each.origin for each in learner.get(owner.path).functions]
+    assert LearnedSource(site, without=site.files).get(owner.path) is None
+
+
+def test_a_damaged_cache_or_package_does_not_stop_lookups(site, tmp_path):
+    expected = own_function(LearnedSource(site))[1]
+    site.cache_dir = tmp_path / "damaged"
+    site.cache_dir.mkdir()
+    (site.cache_dir / f"learned-{source.FORMAT}.sqlite").write_bytes(b"not a database" * 100)
+    (cut := tmp_path / "Cut.uasset").write_bytes(site.files[expected.origin.where][0].read_bytes()[:3000])
+    site.files = {**site.files, "/Game/Cut": (cut, 0), "/Game/Missing": (tmp_path / "Missing.uasset", 0)}
+    assert own_function(LearnedSource(site))[1] == expected
+
+
+def test_an_old_files_signature_does_not_replace_the_catalogs(site):
+    content = CORPUS / "projects/OpenRPGQuests/Content"
+    site.files = {f"/Game/{file.stem}": (file, 0) for file in content.rglob("*.uasset")}
+    assert "PrintString" not in names(LearnedSource(site).get("/Script/Engine.KismetSystemLibrary").functions)
