@@ -5,7 +5,7 @@ from loomle_core.contract.class_defaults import ClassDefaults, edited_default_te
 from loomle_core.contract.domain import Domain, OpenTarget, noun_of
 from loomle_core.contract.extensions import Check, Command, ExtensionPoint, Finding
 from loomle_core.contract.forwarding import Forwarding
-from loomle_core.contract.mentions import Mention, mentions_in
+from loomle_core.contract.mentions import Mention, exports_holding, mentions_in
 from loomle_core.contract.operations import Column, Field, Operations, Steps
 from loomle_core.contract.output import ObjectWriter, member_of
 from loomle_core.contract.palette import Creation, Entry, Palette, Rank, squeeze
@@ -44,6 +44,7 @@ __all__ = [
     "Values",
     "cascade",
     "edited_default_text",
+    "exports_holding",
     "list_uses",
     "member_of",
     "mentions_in",

@@ -52,6 +52,8 @@ class Propagation:
         """By folded path: the member's class, and all that derive from it or implement it."""
         self.edits: Counter[str] = Counter()
         self.objections: list[str] = []
+        self.memo: dict[Any, Any] = {}
+        """For what a plugin works out once and needs for several packages."""
 
     def reaches(self, cls: Ref | str) -> bool:
         """Whether this class has the member."""
@@ -69,10 +71,10 @@ class Propagation:
         """Count an edit of the current package for the effects. `what` is a singular noun: "node", "binding"."""
         self.edits[what] += 1
 
-    def dropped(self, export: Export, what: str) -> None:
+    def dropped(self, export: Export, what: str, why: str = "") -> None:
         """Count an edit that loses someone's work, such as an overridden value. Without force it refuses the Patch."""
         self.updated(f"dropped {what}")
-        self.objections.append(f"{export.path}: its {what} would be dropped")
+        self.objections.append(f"{export.path}: {why or f'its {what} would be dropped'}")
 
     def cannot_update(self, export: Export, why: str) -> None:
         """Report a use that stays as it is. Without force it refuses the Patch."""
@@ -182,7 +184,7 @@ def _object(propagation: Propagation, objections: list[str], force: bool, forced
         return
     doing = {"renamed": "Renaming", "retyped": "Retyping", "removed": "Removing"}.get(change.what, "Changing")
     raise SalError(
-        "validation.cascade_blocked",
+        "validation.remove_invalid" if change.what == "removed" else "validation.field_value_invalid",
         f"{doing} the {member.kind} `{member.name}` could break or lose something in {len(objections)} place(s).",
         matches=listed,
         suggestion=f"Deal with those first, or go ahead regardless with: {forced_line}",

@@ -4,10 +4,13 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from loomle_core.package import (
+    NO_GUID,
     Export,
+    Guid,
     Import,
     MetadataTable,
     Opaque,
@@ -48,27 +51,52 @@ class Mention:
 
 def may_mention(data: bytes, name: str) -> bool:
     """Whether a file's bytes hold the name in any case and encoding."""
-    stem, lowered = entry_of(name), data.lower()
-    forms = {stem, stem.lower(), stem.upper()}
-    return any(form.encode(codec, "replace").lower() in lowered for form in forms for codec in ("latin-1", "utf-16-le"))
+    lowered = data.lower()
+    return any(spelling in lowered for spelling in _spellings(name))
+
+
+@lru_cache(maxsize=64)
+def _spellings(name: str) -> set[bytes]:
+    stem = entry_of(name)
+    forms = (stem, stem.lower(), stem.upper())
+    return {form.encode(codec, "replace").lower() for form in forms for codec in ("latin-1", "utf-16-le")}
+
+
+def _as_stored(package: Package, name: str) -> list[bytes]:
+    """What stands for a name in an export: its place in the name table, and its number."""
+    stem = entry_of(name)
+    numbers = {fold(stem): (int(name[len(stem) + 1 :] or -1) + 1) % 2**32, fold(name): 0}
+    entries = enumerate(map(fold, package.source.name_entries))
+    return [struct.pack("<iI", index, numbers[entry]) for index, entry in entries if entry in numbers]
+
+
+def _names(text: str, key: str) -> bool:
+    return key in text and (text == key or key in _PATH_STEP.split(text))
+
+
+def exports_holding(package: Package, name: str, guid: Guid = NO_GUID) -> list[Export]:
+    """The exports that may have the name or Guid in them, found without decoding any."""
+    source, key = package.source, fold(name)
+    patterns = _as_stored(package, name) + [guid.raw] * bool(guid)
+    # A path that is stored as a Name has an entry of its own.
+    entries = enumerate(map(fold, source.name_entries))
+    patterns += [struct.pack("<i", index) for index, entry in entries if entry != key and _names(entry, key)]
+
+    def holds(data: bytes) -> bool:
+        return any(pattern in data for pattern in patterns) or may_mention(data, name)
+
+    return [export for export in package.exports if export.is_decoded or holds(source.raw(export))]
 
 
 def mentions_in(package: Package, name: str) -> Iterator[Mention]:
     """Leaves out what Unreal rebuilds (compiled classes and functions), annotations and text meant for people."""
-    key, stem = fold(name), entry_of(name)
-    number = int(name[len(stem) + 1 :]) + 1 if stem != name else 0
-    entries = enumerate(package.source.name_entries)
-    patterns = [struct.pack("<iI", index, number) for index, entry in entries if fold(entry) == fold(stem)]
-    patterns += [struct.pack("<i", len(name) + 1) + name.encode(errors="replace") + b"\0"]
-
-    def matches(text: str) -> bool:
-        folded = fold(text)
-        return key in folded and (folded == key or key in _PATH_STEP.split(folded))
+    key = fold(name)
+    patterns = [*_as_stored(package, name), struct.pack("<i", len(name) + 1) + name.encode(errors="replace") + b"\0"]
 
     def search(export: Export, value: Any, path: tuple[str, ...], holders: tuple[Any, ...]) -> Iterator[Mention]:
         kind: type = type(value)
         if isinstance(value, str):
-            if matches(value):
+            if _names(fold(value), key):
                 yield Mention(export, path, holders, value)
         elif kind is Properties:
             for tag in value.tags:
@@ -85,11 +113,10 @@ def mentions_in(package: Package, name: str) -> Iterator[Mention]:
             for part in parts_of(kind):
                 yield from search(export, getattr(value, part), (*path, part), (*holders, value))
 
-    for export in package.exports:
-        stored = package.source.raw(export)
-        if export.is_decoded or any(pattern in stored for pattern in patterns) or may_mention(stored, name):
+    for export in exports_holding(package, name):
+        if export.class_name != "Function":
             try:
                 inside = [export.properties, export.tail]
             except PackageError:
-                inside = [Opaque(stored)]
+                inside = [Opaque(package.source.raw(export))]
             yield from search(export, inside, (), ())

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from loomle_core.api import (
     Binding,
+    Cascade,
     Check,
     Domain,
     Form,
@@ -66,10 +67,11 @@ def loomle_grammar(domain: str) -> Path | None:
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "blueprint":
         from loomle_blueprint import component_edits, fields, queries, settings, statements
+        from loomle_blueprint.cascades import statements as forced
         from loomle_blueprint.references import query as references
 
         yield from (queries.operations, references.operations, settings.operations, fields.operations)
-        yield from (statements.operations, component_edits.operations)
+        yield from (statements.operations, component_edits.operations, forced.operations)
 
 
 @hookimpl
@@ -85,6 +87,13 @@ def loomle_use_readers() -> Iterable[UseReader]:
     from loomle_blueprint.references.reader import READER
 
     yield READER
+
+
+@hookimpl
+def loomle_cascades() -> Iterable[Cascade]:
+    from loomle_blueprint.cascades.part import PART
+
+    yield PART
 
 
 @hookimpl

@@ -9,7 +9,7 @@ from loomle_core.api import NO_GUID, Guid, Pin, Properties, Ref, fold
 Family = Literal["property", "function", "macro"]
 
 SIGNATURE_SUFFIX = "__DelegateSignature"
-_TERMINALS = ("K2Node_FunctionEntry", "K2Node_FunctionResult")
+TERMINALS = ("K2Node_FunctionEntry", "K2Node_FunctionResult")
 _NAMED_IN_TEXT: dict[str, Family] = {"functionname": "function", "propertyname": "property"}
 _SPAWNERS_OWN_PINS = {
     "class",
@@ -76,7 +76,7 @@ def spots_of(node: Node) -> Iterator[Spot]:
 
 
 def _member_reference(node: Node, field: str, member: MemberReference) -> Iterator[Spot]:
-    is_declaration = node.class_name in _TERMINALS and not member.parent
+    is_declaration = node.class_name in TERMINALS and not member.parent
     if member.name == "None" or member.name.endswith(SIGNATURE_SUFFIX) or is_declaration:
         return
     family: Family = "property" if "Variable" in field or "Delegate" in field else "function"

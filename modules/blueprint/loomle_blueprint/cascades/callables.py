@@ -1,0 +1,102 @@
+"""Functions and events: their own graphs and nodes, and those that override or implement them."""
+
+from loomle_blueprint.cascades.pins import rebuild, rename_pins
+from loomle_blueprint.cascades.reach import has_member, is_own
+from loomle_blueprint.edits.names import members_of
+from loomle_blueprint.model import Blueprint, Graph, Node
+from loomle_blueprint.references.declarations import CUSTOM_EVENT
+from loomle_blueprint.references.spots import TERMINALS, class_of, spots_of
+from loomle_core.api import CPF, Propagation, SalError, fold
+
+
+def rename_graph(graph: Graph, name: str) -> None:
+    """With the names that its own nodes hold of it."""
+    old = fold(graph.name)
+    graph.export.name = name
+    for export in graph.package.subtree(graph.export):
+        stored = export.properties
+        fields = {"VariableReference": "MemberScope"}
+        if export.class_name in TERMINALS:
+            fields = dict.fromkeys(("FunctionReference", "SignatureReference"), "MemberName")
+            if fold(stored.get("CustomGeneratedFunctionName", "")) == old:
+                stored["CustomGeneratedFunctionName"] = name
+        for field, key in fields.items():
+            if (reference := stored.get(field)) and fold(reference.get(key, "")) == old:
+                reference[key] = name
+
+
+def rename_event(node: Node, name: str) -> None:
+    old = fold(node.get("CustomFunctionName", "None"))
+    node.properties["CustomFunctionName"] = name
+    for pin in node.pins:
+        if fold(pin.type.member_name) == old:
+            pin.type.member_name = name
+
+
+def update_overrides(propagation: Propagation, blueprint: Blueprint) -> None:
+    change = propagation.change
+    if change.member.family != "function" or not has_member(propagation, class_of(blueprint)):
+        return
+    _update_notifies(propagation, blueprint)
+    if is_own(propagation, blueprint):
+        return
+    graphs = [Graph(each, blueprint) for kind, each in blueprint.listings() if kind != "UbergraphPages"]
+    graphs = [graph for graph in graphs if propagation.is_named(graph.name) and graph.entry]
+    events = [node for graph in blueprint.graphs for node in graph.nodes_of(CUSTOM_EVENT)]
+    events = [node for node in events if propagation.is_named(node.get("CustomFunctionName"))]
+    if change.what == "renamed" and not propagation.is_named(change.new_name):
+        _require_free(blueprint, change.new_name)
+    for graph in graphs:
+        if change.what == "removed" or graph.why_read_only:
+            propagation.cannot_update(graph.export, graph.why_read_only or "it overrides or implements the function")
+            continue
+        if change.what == "renamed":
+            rename_graph(graph, change.new_name)
+        else:
+            _follow_signature(propagation, graph)
+        propagation.updated("override")
+    for node in events:
+        if change.what == "renamed":
+            rename_event(node, change.new_name)
+            propagation.updated("override")
+        else:
+            propagation.cannot_update(node.export, "this custom event overrides the function")
+
+
+def _require_free(blueprint: Blueprint, name: str) -> None:
+    """The name rule sees children, but not the Blueprints that implement an interface."""
+    if kind := members_of(blueprint).get(fold(name)):
+        raise SalError("validation.field_value_invalid", f"{blueprint.name} already has the {kind} `{name}`.")
+
+
+def _follow_signature(propagation: Propagation, function: Graph) -> None:
+    renamed = {fold(old): new for old, new in propagation.change.renamed_pins.items()}
+    for graph in function.blueprint.graphs:
+        for node in graph.nodes if graph.root == function else ():
+            if node.class_name in TERMINALS:
+                rename_pins(node, renamed)
+                rebuild(propagation, node)
+    # After the entry node, since a node that gets a parameter takes its type from there.
+    parameters = {fold(pin.name) for pin in function.entry.pins} if function.entry else set()
+    for graph in function.blueprint.graphs:
+        for node in graph.nodes if graph.root == function else ():
+            for spot in spots_of(node):
+                name = renamed.get(fold(spot.name), spot.name)
+                if spot.scope and fold(name) in parameters:
+                    node.reference(spot.field).record["MemberName"] = name
+                    rename_pins(node, {fold(spot.name): name})
+                    rebuild(propagation, node)
+
+
+def _update_notifies(propagation: Propagation, blueprint: Blueprint) -> None:
+    change = propagation.change
+    for variable in blueprint.variables:
+        if not propagation.is_named(variable.rep_notify):
+            continue
+        if change.what == "renamed":
+            variable.record["RepNotifyFunc"] = change.new_name
+            propagation.updated("RepNotify")
+        elif change.what == "removed":
+            variable.record["RepNotifyFunc"] = "None"
+            variable.record["PropertyFlags"] &= ~int(CPF.RepNotify)
+            propagation.dropped(blueprint.export, f"RepNotify of {variable.name}")

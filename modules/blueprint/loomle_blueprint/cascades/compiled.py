@@ -1,0 +1,75 @@
+"""The generated class. Unreal rebuilds it on load, but finds saved values through its fields and their Guids."""
+
+from itertools import pairwise
+
+from loomle_blueprint.cascades.reach import has_member, is_own
+from loomle_blueprint.edits.variables import friendly_name
+from loomle_blueprint.model import Blueprint, named
+from loomle_blueprint.references.spots import SIGNATURE_SUFFIX, class_of
+from loomle_core.api import ClassTail, Export, FunctionTail, Import, Package, Propagation, exports_holding, fold
+
+
+def update_compiled(propagation: Propagation, package: Package, blueprint: Blueprint | None) -> None:
+    change = propagation.change
+    cls = blueprint and blueprint.generated_class
+    if change.member.family != "property" or change.what == "signature":
+        return
+    if blueprint and cls and is_own(propagation, blueprint):
+        _update_field(propagation, blueprint, cls)
+    # Compiled leftovers alone are no reason to touch a file.
+    if change.what == "renamed" and (propagation.edits or (blueprint and is_own(propagation, blueprint))):
+        _rename_in_code(propagation, package)
+        _rename_signature(propagation, package)
+        if blueprint and cls and has_member(propagation, class_of(blueprint)):
+            _rename_bound_components(propagation, cls)
+
+
+def _update_field(propagation: Propagation, blueprint: Blueprint, cls: Export) -> None:
+    change, guids = propagation.change, cls.properties.get("PropertyGuids")
+    fields = cls.tail.fields if isinstance(cls.tail, ClassTail) else []
+    if change.what != "renamed":
+        fields[:] = [field for field in fields if not propagation.is_named(field.name)]
+        if guids:
+            guids.pairs = [pair for pair in guids.pairs if not propagation.is_named(pair[0])]
+            if not guids.pairs:
+                cls.properties.remove("PropertyGuids")
+        return
+    name = change.new_name
+    if guids:
+        guids.pairs = [(name if propagation.is_named(key) else key, guid) for key, guid in guids.pairs]
+    variable = named(blueprint.declarations, name)
+    for field in fields:
+        if propagation.is_named(field.name):
+            for each in (field, *field.inner):  # a map's are X_Key and X
+                if fold(each.name).startswith(fold(change.member.name)):
+                    each.name = name + each.name[len(change.member.name) :]
+            if field.metadata and "DisplayName" in field.metadata:
+                field.metadata["DisplayName"] = friendly_name(name, variable.type) if variable else name
+
+
+def _rename_in_code(propagation: Propagation, package: Package) -> None:
+    """Bytecode holds a property as its name and then its class."""
+    for export in exports_holding(package, propagation.member.name):
+        if export.class_name == "Function" and isinstance(export.tail, FunctionTail):
+            parts = export.tail.bytecode.parts
+            for place, (name, owner) in enumerate(pairwise(parts)):
+                if propagation.is_named(name) and isinstance(owner, Import | Export) and has_member(propagation, owner):
+                    parts[place] = propagation.change.new_name
+
+
+def _rename_signature(propagation: Propagation, package: Package) -> None:
+    old, new = (name + SIGNATURE_SUFFIX for name in (propagation.member.name, propagation.change.new_name))
+    for each in (*package.exports, *package.imports):
+        if fold(each.name) == fold(old) and has_member(propagation, each.outer):
+            if isinstance(cls := each.outer, Export) and isinstance(cls.tail, ClassTail):
+                if package.child(cls, new) not in (None, each):
+                    continue  # left by a dispatcher that was removed without compiling
+                cls.tail.functions = [(new if ref is each else name, ref) for name, ref in cls.tail.functions]
+            each.name = new
+
+
+def _rename_bound_components(propagation: Propagation, cls: Export) -> None:
+    for binding in cls.properties.get("DynamicBindingObjects", ()):
+        for record in binding.properties.get("ComponentDelegateBindings", ()) if isinstance(binding, Export) else ():
+            if propagation.is_named(record.get("ComponentPropertyName")):
+                record["ComponentPropertyName"] = propagation.change.new_name

@@ -1,0 +1,195 @@
+"""Places that keep the old name and are provably no use of the member."""
+
+from loomle_blueprint.cascades.reach import has_member
+from loomle_blueprint.cascades.stored import (
+    TRACK_PATHS,
+    animated_class,
+    first_step,
+    is_track,
+    owner_named_by,
+    track_path,
+)
+from loomle_blueprint.model import Graph, Node, blueprint_in
+from loomle_blueprint.model.graphs import is_graph
+from loomle_blueprint.references.declarations import bases_of, declaring_class
+from loomle_blueprint.references.spots import TERMINALS, spots_of
+from loomle_core.api import (
+    Delegate,
+    Export,
+    FieldPath,
+    Mention,
+    Opaque,
+    Pin,
+    PinType,
+    Propagation,
+    SoftPath,
+    Tag,
+    UserPin,
+    fold,
+)
+
+# Declarations of other things, and text that is only shown.
+_LABELS = {
+    "ActorLabel",
+    "BlueprintCategory",
+    "BlueprintDescription",
+    "BlueprintDisplayName",
+    "CategoryName",
+    "CategorySorting",
+    "DisplayLabel",
+    "ErrorMsg",
+    "FolderPath",
+    "HideCategories",
+    "LastEditedDocuments",
+    "LocalVariables",
+    "MetaData",
+    "MetaDataArray",
+    "NewVariables",
+    "NodeComment",
+    "ShowPinForProperties",
+}
+# Names from another namespace.
+_OTHER_NAMES = {
+    "AttachSocketName",
+    "AttachToName",
+    "BoneName",
+    "Channel",
+    "CollisionProfileName",
+    "ComponentTags",
+    "CustomFunctionName",
+    "DeviceName",
+    "EnumEntries",
+    "InputActionName",
+    "InputAxisName",
+    "InternalVariableName",
+    "KeyName",
+    "OperationName",
+    "ParameterName",
+    "PinNames",
+    "ProxyFactoryFunctionName",
+    "RowName",
+    "SlotName",
+    "SocketName",
+    "TagName",
+    "Tags",
+    "TimelineName",
+    "TrackName",
+}
+_OTHER_PINS = {
+    "attachsocketname",
+    "bonename",
+    "inbonename",
+    "incollisionprofilename",
+    "insocketname",
+    "instring",
+    "keyname",
+    "levelname",
+    "parametername",
+    "rowname",
+    "sectionname",
+    "slotname",
+    "socketname",
+    "startingsection",
+    "tag",
+}
+# Dealt with by class and name, so what remains belongs to another class.
+_UPDATED = {"ComponentKey", "ParentComponentOrVariableName", "UCSModifiedProperties", "modified"}
+
+
+def explains(propagation: Propagation, mention: Mention) -> bool:
+    export, holder, path = mention.export, mention.holder, mention.path
+    if isinstance(mention.value, Tag):
+        # A placed actor's link to its component is made anew when it is constructed.
+        return not has_member(propagation, export.cls) or propagation.member.kind in ("component", "timeline")
+    if _is_compiled(mention) or _is_leftover(export):
+        return True
+    if isinstance(mention.value, Opaque):
+        return not path and export.class_path.startswith("/Script/Engine.")
+    if _is_script_data(mention):
+        # Script can hand a function's name to a timer, but has no way to reach anything else by name.
+        return propagation.member.family != "function" or _is_notify_label(mention)
+    if not _LABELS.isdisjoint(path) or not _UPDATED.isdisjoint(path) or mention.field in _OTHER_NAMES:
+        return True
+    if isinstance(holder, Delegate | FieldPath | PinType | UserPin | SoftPath) or "pins" in path[:-2]:
+        return True
+    if export.class_name == "TimelineTemplate" or owner_named_by(mention):
+        return True
+    if is_track(export) and mention.field in TRACK_PATHS:
+        return _animates_other(propagation, export)
+    return export.is_node and _is_other_on_node(propagation, mention)
+
+
+def _is_script_data(mention: Mention) -> bool:
+    """Text that a Blueprint keeps in one of its variables, or passes around among its own nodes."""
+    export, holder = mention.export, mention.holder
+    if isinstance(holder, Pin) and mention.field == "default_value":
+        is_call = "FunctionReference" in export.properties and export.class_name not in TERMINALS
+        return not (is_call or "ProxyClass" in export.properties or _is_plain_value(holder))
+    if mention.field == "DefaultValue":
+        return mention.path[0] in ("NewVariables", "LocalVariables")
+    tag = export.properties.tag(mention.path[0]) if mention.path else None
+    return bool(tag and tag.guid and len(mention.path) == 1)
+
+
+def _is_notify_label(mention: Mention) -> bool:
+    return mention.export.outer is not None and mention.export.outer.name == "GetNotifyName"
+
+
+def _is_compiled(mention: Mention) -> bool:
+    export, outer = mention.export, mention.export.outer
+    if export.class_name.endswith("GeneratedClass") or "sparse_data" in mention.path:
+        return True
+    if export.flags & Export.DEFAULT_OBJECT and mention.path and mention.path[0].startswith(("AnimGraphNode_", "__")):
+        return True
+    is_binding = export.class_name.endswith("Binding") and outer and outer.class_name.endswith("GeneratedClass")
+    return bool(is_binding) or export.class_name.startswith("AnimBlueprintExtension")
+
+
+def _is_leftover(export: Export) -> bool:
+    """A node of a deleted graph, or one that its graph no longer lists."""
+    graph, blueprint = export.outer, blueprint_in(export.package)
+    if not (blueprint and isinstance(graph, Export) and is_graph(graph) and export.is_node):
+        return False
+    return Graph(graph, blueprint).is_leftover or export not in graph.properties.get("Nodes", ())
+
+
+def _animates_other(propagation: Propagation, track: Export) -> bool:
+    cls, step = animated_class(track), first_step(track_path(track))
+    return not propagation.is_named(step) or _is_unrelated(propagation, cls) or _has_its_own(propagation, cls)
+
+
+def _has_its_own(propagation: Propagation, cls: str) -> bool:
+    member = propagation.member
+    found = cls and declaring_class(propagation.workspace, member.family, cls, member.name)
+    return member.family != "property" or bool(found and not propagation.reaches(found))
+
+
+def _is_unrelated(propagation: Propagation, cls: str) -> bool:
+    """Whether no object of this class can have the member. One typed as an ancestor still could."""
+    if not cls or propagation.reaches(cls):
+        return False
+    if cls.startswith("/Script/"):
+        return propagation.workspace.reflection.is_a(propagation.member.owner, cls) is False
+    return all(fold(path) != fold(cls) for path, _ in bases_of(propagation.workspace, propagation.member.owner))
+
+
+def _is_other_on_node(propagation: Propagation, mention: Mention) -> bool:
+    blueprint, holder = blueprint_in(mention.export.package), mention.holder
+    if blueprint is None:
+        return False
+    if propagation.member.family == "macro":
+        return True  # only its instances can name it
+    if mention.field in ("MemberName", "MemberScope") or (isinstance(holder, Pin) and mention.field != "default_value"):
+        return True  # those that meant the member were updated, or reported
+    spot = next((each for each in spots_of(Node(mention.export, blueprint)) if each.holder is holder), None)
+    if spot is None:
+        return isinstance(holder, Pin) and _is_plain_value(holder)
+    if spot.role != "string" or spot.family != propagation.member.family or propagation.reaches(spot.owner):
+        return True
+    return _is_unrelated(propagation, spot.owner)
+
+
+def _is_plain_value(pin: Pin) -> bool:
+    """An enum entry or a path, a value that is never used, or a parameter that is known to name something else."""
+    is_text = fold(pin.type.category) in ("name", "string", "struct")
+    return not is_text or bool(pin.links) or pin.is_output or fold(pin.name) in _OTHER_PINS

@@ -1,0 +1,50 @@
+"""The edits that a cascade makes to one node's pins."""
+
+from collections.abc import Mapping
+
+from loomle_blueprint.kinds.names import words
+from loomle_blueprint.model import Node, linked_pins
+from loomle_core.api import Pin, Propagation, Text, fold
+
+
+def rename_pins(node: Node, names: Mapping[str, str]) -> None:
+    """Give pins the new names listed under their folded old ones. Ids, links and values stay."""
+    for pin in [pin for pin in node.pins if not pin.parent and fold(pin.name) in names]:
+        old, new = pin.name, names[fold(pin.name)]
+        if fold(pin.type.category) == "exec" and "VariableReference" in node.properties:
+            continue  # a variable may be called `then`
+        shown = {old: new, words(old): words(new)}
+        for each in _with_parts(pin):
+            each.name = new + each.name[len(old) :]
+            _replace_words(each.display_name, shown)
+
+
+def _replace_words(text: Text, words: Mapping[str, str]) -> None:
+    """The label of a split pin is formatted from that of its parent."""
+    text.source = text.source and words.get(text.source, text.source)
+    for _, argument in text.arguments if text.history == 1 else ():
+        if isinstance(argument.value, Text):
+            _replace_words(argument.value, words)
+
+
+def drop_pin(pin: Pin) -> None:
+    gone = _with_parts(pin)
+    for each in gone:
+        for other in linked_pins(each):
+            other.links = [link for link in other.links if link != each.ref]
+    pin.node.pins = [each for each in pin.node.pins if all(each is not other for other in gone)]
+
+
+def _with_parts(pin: Pin) -> list[Pin]:
+    found = [pin]
+    for each in found:
+        found += [part for ref in each.sub_pins if (part := ref.pin)]
+    return found
+
+
+def rebuild(propagation: Propagation, node: Node) -> None:
+    raise NotImplementedError
+
+
+def remove(propagation: Propagation, node: Node) -> None:
+    raise NotImplementedError

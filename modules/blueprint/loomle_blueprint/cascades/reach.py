@@ -1,0 +1,58 @@
+"""Whether a name, looked up in some class, leads to the member that is changing."""
+
+from loomle_blueprint.model import Blueprint
+from loomle_blueprint.references.declarations import bases_of, declarations_in, resolve
+from loomle_blueprint.references.spots import Spot, class_path
+from loomle_core.api import Export, Propagation, Ref, fold
+
+
+def has_member(propagation: Propagation, cls: Ref | str) -> bool:
+    """False also for a child that hides the property with one of its own, as files saved out of step can."""
+    path = cls if isinstance(cls, str) else class_path(cls)
+    if not propagation.reaches(path):
+        return False
+    if propagation.member.family != "property":
+        return True
+    if (has_member, path) not in propagation.memo:
+        propagation.memo[has_member, path] = not _is_hidden(propagation, path)
+    return bool(propagation.memo[has_member, path])
+
+
+def _is_hidden(propagation: Propagation, cls: str) -> bool:
+    for path, base in bases_of(propagation.workspace, cls):
+        if fold(path) == fold(propagation.member.owner):
+            break
+        if base and any(
+            each.family == "property" and propagation.is_named(each.name) for each in declarations_in(base)
+        ):
+            return True
+    return False
+
+
+def is_use(propagation: Propagation, blueprint: Blueprint, spot: Spot) -> bool:
+    member = propagation.member
+    if spot.family != member.family or fold(spot.scope) != fold(member.scope):
+        return False
+    if propagation.is_named(spot.name):
+        return has_member(propagation, spot.owner)
+    # An asset that missed an earlier rename still has the Guid. Unreal goes by it when the name leads nowhere.
+    if not propagation.is_member(spot.owner, spot.name, spot.guid):
+        return False
+    found = resolve(propagation.workspace, blueprint, spot)
+    return bool(found and found.guid == member.guid)
+
+
+def class_around(export: Export) -> Ref:
+    """The class of the actor that holds a component, or of the Blueprint that holds a template."""
+    outer = export.outer
+    while isinstance(outer, Export):
+        if outer.class_name.endswith("GeneratedClass"):
+            return outer
+        if outer.class_name.endswith("_C"):
+            return outer.cls
+        outer = outer.outer
+    return None
+
+
+def is_own(propagation: Propagation, blueprint: Blueprint) -> bool:
+    return fold(blueprint.package.name) == fold(propagation.member.package)

@@ -1,0 +1,43 @@
+"""The `invoke` forms of renaming and retyping, which can go ahead where `set` is refused."""
+
+from typing import Any
+
+from loomle_blueprint.cascades.changes import rename, retype, why_not_renamed
+from loomle_blueprint.model import Component, Dispatcher, Graph, Variable
+from loomle_core.api import Operations, PatchRequest
+
+operations = Operations()
+
+
+def _report(patch: PatchRequest[Any], changed: bool) -> None:
+    if changed:
+        patch.effect("applied: invoke", "would apply: invoke")
+    else:
+        patch.effect("no-op: invoke")
+
+
+@operations.invoke(
+    "Rename",
+    "Rename it and its uses in every asset. `force` goes ahead where some cannot be updated.",
+    on=(Variable, Component, Graph),
+    available=lambda request, subject: why_not_renamed(subject),
+    files_only=True,
+)
+def rename_member(
+    patch: PatchRequest[Any], subject: Variable | Component | Graph, *, name: str, force: bool = False
+) -> None:
+    _report(patch, rename(patch, subject, name, force))
+
+
+@operations.invoke(
+    "Retype",
+    "Change a variable's type. `force` also drops its values on children and placed actors.",
+    on=Variable,
+    available=lambda request, variable: (
+        "a dispatcher has no type to change" if isinstance(variable, Dispatcher) else variable.blueprint.why_read_only
+    ),
+    files_only=True,
+)
+def retype_variable(patch: PatchRequest[Any], variable: Variable, *, type: str, force: bool = False) -> None:
+    pin_type = patch.workspace.reflection.parse_pin_type(type, variable.blueprint.package)
+    _report(patch, retype(patch, variable, pin_type, force))

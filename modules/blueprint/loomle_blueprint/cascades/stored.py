@@ -1,0 +1,177 @@
+"""A member's name outside nodes: values on objects of its class, and paths that lead to it."""
+
+import re
+from collections.abc import Callable
+
+from loomle_blueprint.cascades.reach import class_around, has_member
+from loomle_blueprint.model import blueprint_in
+from loomle_blueprint.references.spots import SIGNATURE_SUFFIX, class_of, class_path
+from loomle_core.api import (
+    ComponentTail,
+    Delegate,
+    Export,
+    FieldPath,
+    Mention,
+    Package,
+    PinType,
+    Propagation,
+    Properties,
+    SoftPath,
+    Tag,
+    Text,
+    fold,
+    mentions_in,
+)
+
+_FIRST_STEP = re.compile(r"[^.\[]*")
+TRACK_PATHS = ("PropertyName", "PropertyPath", "UniqueTrackName")
+
+
+def update_stored(propagation: Propagation, package: Package) -> None:
+    change, member = propagation.change, propagation.member
+    for mention in list(mentions_in(package, member.name)):
+        if isinstance(mention.value, Tag):
+            _update_value(propagation, mention)
+        elif isinstance(mention.value, str) and (rewrite := _rewriter(propagation, mention)):
+            if change.what == "renamed":
+                rewrite(change.new_name)
+                propagation.updated("stored name")
+            elif mention.field != "modified" and (change.what != "signature" or mention.field != "function"):
+                propagation.cannot_update(mention.export, f"{'.'.join(mention.path)} refers to `{member.name}`")
+    if member.kind == "dispatcher" and change.what == "renamed":
+        _rename_signature(propagation, package)
+
+
+def _update_value(propagation: Propagation, mention: Mention) -> None:
+    """A class default, a child's default or the value on a placed actor."""
+    export, tag, change = mention.export, mention.value, propagation.change
+    if len(mention.path) > 1 or change.member.family != "property" or not has_member(propagation, export.cls):
+        return
+    if change.what == "renamed":
+        tag.name = change.new_name
+        propagation.updated("value")
+    elif change.what != "signature" and change.member.kind in ("variable", "dispatcher"):
+        export.properties.remove(tag.name, tag.index)
+        if export.flags & Export.DEFAULT_OBJECT and fold(class_path(export.cls)) == fold(change.member.owner):
+            propagation.updated("dropped default")
+        else:
+            propagation.dropped(export, "override")
+
+
+def _rewriter(propagation: Propagation, mention: Mention) -> Callable[[str], None] | None:
+    """How to give a mention another name, if it is one of the known ways to refer to the member."""
+    export, holder, field = mention.export, mention.holder, mention.field
+    is_property = propagation.member.family == "property"
+    if isinstance(holder, Delegate) and not is_property:
+        cls = holder.object and (holder.object.cls if isinstance(holder.object, Export) else holder.object.class_path)
+        return (lambda name: setattr(holder, "function", name)) if has_member(propagation, cls) else None
+    if isinstance(holder, FieldPath) and is_property and has_member(propagation, holder.owner):
+        return lambda name: holder.names.__setitem__(-1, name)
+    if isinstance(holder, ComponentTail) and is_property:
+        hits = [at for at, each in enumerate(holder.modified) if propagation.is_member(each[0], each[1])]
+        return (lambda name: _rename_modified(holder, hits, name)) if hits else None
+    if not isinstance(holder, Properties):
+        return None
+    if field in ("Path", "PropertyPath") and isinstance(steps := holder[field], list) and export.is_node:
+        # Property Access, in an animation graph.
+        blueprint = blueprint_in(export.package)
+        is_first = bool(steps) and propagation.is_named(steps[0])
+        if is_first and blueprint and has_member(propagation, class_of(blueprint)):
+            return lambda name: _rename_access(holder, steps, name)
+    elif is_property and field in TRACK_PATHS and is_track(export):
+        if is_track_of(propagation, export) and propagation.is_named(first_step(mention.value)):
+            return lambda name: _rename_track(export, holder, field, name)
+    elif is_property and propagation.is_named(mention.value) and has_member(propagation, owner_named_by(mention)):
+        return lambda name: holder.__setitem__(field, name)
+    return None
+
+
+def owner_named_by(mention: Mention) -> str:
+    """For the engine's structs that hold a property's name: the class that it is looked up in."""
+    export, holder = mention.export, mention.holder
+    if not isinstance(holder, Properties):
+        return ""
+    if mention.path[-2:] == ("UCSModifiedProperties", "MemberName"):
+        return class_path(holder.get("MemberParent"))
+    if mention.field == "ComponentProperty":
+        actor = holder.get("OtherActor")
+    elif mention.path in (("ComponentName1", "ComponentName"), ("ComponentName2", "ComponentName")):
+        actor = export.properties.get(f"ConstraintActor{mention.path[0][-1]}")
+    else:
+        return ""
+    if actor:
+        return "" if isinstance(actor, SoftPath) else str(actor.class_path)
+    is_actor = export.flags & Export.DEFAULT_OBJECT or (export.outer and export.outer.name == "PersistentLevel")
+    return class_path(export.cls if is_actor else class_around(export))
+
+
+def _rename_modified(tail: ComponentTail, places: list[int], name: str) -> None:
+    for place in places:
+        tail.modified[place] = tail.modified[place][0], name, tail.modified[place][2]
+
+
+def _rename_access(holder: Properties, steps: list[str], name: str) -> None:
+    steps[0] = name
+    for shown in ("TextPath", "PathAsText"):
+        if shown in holder:
+            holder[shown] = Text.literal(".".join(steps))
+
+
+# Animation tracks
+
+
+def first_step(path: str) -> str:
+    return match[0] if (match := _FIRST_STEP.match(path)) else ""
+
+
+def is_track(export: Export) -> bool:
+    return export.class_name.endswith("Track") and export.outer is not None and export.outer.class_name == "MovieScene"
+
+
+def track_path(track: Export) -> str:
+    return str(track.properties.get("PropertyBinding", track.properties).get("PropertyPath", ""))
+
+
+def animated_class(track: Export) -> str:
+    """The class of the object that a property track drives. Empty if the sequence does not say."""
+    assert isinstance(track.outer, Export)
+    scene = track.outer.properties
+    bound = [each.get("ObjectGuid") for each in scene.get("ObjectBindings", ()) if track in each.get("Tracks", ())]
+    for each in (*scene.get("Possessables", ()), *scene.get("Spawnables", ())):
+        if each.get("Guid") in bound:
+            if template := each.get("ObjectTemplate"):
+                return str(template.class_path)
+            cls = each.get("PossessedObjectClass")
+            return str(cls) if isinstance(cls, SoftPath) else class_path(cls)
+    return ""
+
+
+def is_track_of(propagation: Propagation, track: Export) -> bool:
+    return has_member(propagation, animated_class(track))
+
+
+def _rename_track(track: Export, holder: Properties, field: str, name: str) -> None:
+    text = holder[field]
+    # The PropertyName is the last step of the path, which may have been renamed just before.
+    if field == "PropertyName" and "." in track_path(track):
+        return
+    holder[field] = name + text[len(first_step(text)) :]
+    if field == "PropertyName" and "DisplayName" in track.properties:
+        track.properties["DisplayName"] = Text.literal(name)
+
+
+# Dispatchers
+
+
+def _rename_signature(propagation: Propagation, package: Package) -> None:
+    """Delegate pins and bound events name the function that a dispatcher compiles to."""
+    old, new = (name + SIGNATURE_SUFFIX for name in (propagation.member.name, propagation.change.new_name))
+    for mention in list(mentions_in(package, old)):
+        holder = mention.holder
+        if isinstance(holder, PinType) and has_member(propagation, holder.member_parent):
+            holder.member_name = new
+        elif mention.field == "MemberName" and has_member(propagation, holder.get("MemberParent")):
+            holder["MemberName"] = new
+        else:
+            continue
+        propagation.updated("signature name")

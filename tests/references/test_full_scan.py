@@ -1,0 +1,58 @@
+"""`references to ... in project` against a scan of every package."""
+
+import os
+import random
+
+import pytest
+
+from tests.references.full_scan import FullScan
+from tests.shared import CORPUS, needs_shared
+
+pytestmark = needs_shared
+
+SAMPLE = int(os.environ.get("LOOMLE_REFERENCE_SAMPLE", "40"))
+"""Members of each project."""
+PROJECTS = ["NecromancersTeaParty", "OpenRPGQuests", "ThermoForgeDemo", "UltimateCommonUIMenu", "UXTools"]
+if SAMPLE > 40:
+    PROJECTS = sorted(each.name for each in CORPUS.glob("projects/*"))
+
+
+def sites_in(pages):
+    """(package, id) of each use, without the graphs that are printed only as owners."""
+    found = set()
+    for page in pages:
+        values = page.values
+        for alias, value in values.items():
+            owner = values[value["graph"]]["asset"] if "graph" in value else value.get("asset") or alias.split(".")[0]
+            if page.tags[alias] in ("node", "variable") or f"{alias} = " in _before_interface_notes(page):
+                found.add((values[values[owner]["asset"]]["path"].partition(".")[0], value["id"]))
+    return found
+
+
+def _before_interface_notes(page):
+    lines = page.text.splitlines()
+    return {
+        lines[place - 1].partition("{")[0] for place, line in enumerate(lines) if line.endswith("through InterfaceGuid")
+    }
+
+
+@pytest.mark.covers("blueprint.query.references_project")
+@pytest.mark.parametrize("project", PROJECTS)
+def test_references_in_project_equal_a_full_scan(project, corpus_session):
+    session = corpus_session(project)
+    scan = FullScan(session.root)
+    members = [
+        (cls, kind, name, guid)
+        for cls, scanned in scan.classes.items()
+        for (kind, name), guid in scanned.members.items()
+        if guid and name != "userconstructionscript" and scanned.blueprint.package.version.engine >= (4, 18)
+    ]
+    uses = 0
+    for cls, kind, name, guid in random.Random(5).sample(members, min(SAMPLE, len(members))):
+        target = f'target {{domain: blueprint, asset: "{scan.classes[cls].blueprint.package.name}"}}'
+        found = sites_in(session.pages(target, f"references to @{guid} in project", "page limit 20"))
+        # A widget's property bindings are uses too, and are checked with that Domain.
+        assert found == scan.users[cls, kind, name], (cls, name)
+        uses += len(found)
+    print(project, min(SAMPLE, len(members)), "members", uses, "uses")
+    assert uses or not members
