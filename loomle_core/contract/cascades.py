@@ -1,7 +1,7 @@
 """Carrying a change of one member to every asset of the project, within the Patch that makes it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -43,15 +43,18 @@ class Cascade:
 class Propagation:
     """One change on its way through the project."""
 
-    def __init__(self, patch: PatchRequest[Any], change: MemberChange, heirs: Mapping[str, str]) -> None:
+    def __init__(self, patch: PatchRequest[Any], change: MemberChange, finder: UseFinder) -> None:
         self.patch = patch
         self.workspace = patch.workspace
         self.change = change
-        self.member = change.member
-        self.heirs = heirs
+        self.member = member = change.member
+        self._finder = finder
+        self.heirs = {fold(member.owner): member.owner} if member.scope else finder.heirs(member.owner)
         """By folded path: the member's class, and all that derive from it or implement it."""
         self.edits: Counter[str] = Counter()
         self.objections: list[str] = []
+        self.packages: list[str] = []
+        self._listed: set[str] = set()
         self.memo: dict[Any, Any] = {}
         """For what a plugin works out once and needs for several packages."""
 
@@ -66,6 +69,16 @@ class Propagation:
     def is_member(self, cls: Ref | str, name: object, guid: Guid | None = NO_GUID) -> bool:
         """Whether a reference to `name` in a class means the member. Pass a Guid only where the name may be stale."""
         return (self.is_named(name) or bool(guid and guid == self.member.guid)) and self.reaches(cls)
+
+    def visit(self, packages: Iterable[str]) -> None:
+        """Have these packages updated and searched too, if they are not on the list yet."""
+        for name in packages:
+            if fold(name) not in self._listed:
+                self._listed.add(fold(name))
+                self.packages.append(name)
+
+    def visit_referencers(self, packages: Sequence[str]) -> None:
+        self.visit(link.package for link in self._finder.referencers(packages))
 
     def updated(self, what: str) -> None:
         """Count an edit of the current package for the effects. `what` is a singular noun: "node", "binding"."""
@@ -86,19 +99,18 @@ def cascade(patch: PatchRequest[Any], change: MemberChange, *, force: bool = Fal
 
     `forced_line` is the statement that would go ahead regardless, for the refusal to spell out.
     """
-    workspace, member = patch.workspace, change.member
-    finder = UseFinder(workspace)
-    heirs = {fold(member.owner): member.owner} if member.scope else finder.heirs(member.owner)
-    propagation = Propagation(patch, change, heirs)
+    finder = UseFinder(patch.workspace)
+    propagation = Propagation(patch, change, finder)
     # Parents come first, so that a child's nodes are rebuilt from declarations that are up to date.
-    names = list(dict.fromkeys(path.partition(".")[0] for path in heirs.values()))
-    if not member.scope:
-        hidden = [each for each in finder.unreadable() if _may_depend(propagation, each, names)]
+    family = [path.partition(".")[0] for path in propagation.heirs.values()]
+    propagation.visit(family)
+    if not change.member.scope:
+        hidden = [each for each in finder.unreadable() if _may_depend(propagation, each, family)]
         propagation.objections += [f"{each.package} cannot be read: {each.problem}" for each in hidden]
-        names += [link.package for link in finder.referencers(names) if link.package not in names]
-    for done, name in enumerate(names):
-        if len(names) > _MOST_LISTED:
-            report_progress("Updating uses", done, len(names))
+        propagation.visit_referencers(family)
+    for done, name in enumerate(propagation.packages):
+        if len(propagation.packages) > _MOST_LISTED:
+            report_progress("Updating uses", done, len(propagation.packages))
         _visit(propagation, name)
     if objections := list(dict.fromkeys(propagation.objections)):
         _object(propagation, objections, force, forced_line)

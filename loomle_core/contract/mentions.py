@@ -81,6 +81,8 @@ def exports_holding(package: Package, name: str, guid: Guid = NO_GUID) -> list[E
     # A path that is stored as a Name has an entry of its own.
     entries = enumerate(map(fold, source.name_entries))
     patterns += [struct.pack("<i", index) for index, entry in entries if entry != key and _names(entry, key)]
+    paths = enumerate(source.soft_paths)
+    patterns += [struct.pack("<i", index) for index, path in paths if _names(fold(path.subpath), key)]
 
     def holds(data: bytes) -> bool:
         return any(pattern in data for pattern in patterns) or may_mention(data, name)

@@ -21,7 +21,7 @@ class UseReader:
     marks: Sequence[str]
     """A saved package is read only if its name table holds one of these."""
     read: Callable[[Package], Iterable[Use]]
-    """The uses in one package, judged from it alone. Called with packages of any kind."""
+    """The uses in one package, judged from it alone, with any `parent` ones first. Called with any kind of package."""
     show: Callable[[QueryRequest[Any], Package, Site], None]
     """Print a site under its owners. `request.out.printed` tells which of those the page has already."""
     describe: Callable[[Site], str] = lambda site: site.place

@@ -2,8 +2,10 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import product, takewhile
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from loomle_core.package import NO_GUID, Guid, Package, PackageError, SoftPath, contents, leaves
@@ -64,10 +66,10 @@ class Site(NamedTuple):
     uses: list[Use]
 
 
-def links_of(package: Package) -> list[Link]:
+def links_of(package: Package, is_draft: bool) -> list[Link]:
     hard = {fold(each.name): each.name for each in package.imports if each.outer is None}
     # A private copy may have gained soft references since it was read.
-    decoded = (contents(export) for export in package.exports if package.memo.get(UseFinder) and export.is_decoded)
+    decoded = (contents(export) for export in package.exports if is_draft and export.is_decoded)
     added = (leaf.package for each in decoded for leaf in leaves(each) if isinstance(leaf, SoftPath) and leaf)
     soft = {fold(name): name for name in (*package.source.soft_packages, *added)}
     names = sorted((soft | hard).items())
@@ -81,6 +83,7 @@ class UseFinder:
         self._workspace = workspace
         self._readers = {reader.name: reader for reader in workspace.use_readers}
         self._failures: dict[str, Unreadable] = {}
+        self._is_caught_up = False
         self._searched: set[str] = set()
         self._searched_names: list[str] = []
 
@@ -91,14 +94,15 @@ class UseFinder:
             known = found.get(name, Link(name, False, False))
             found[name] = Link(name, known.hard or hard, known.soft or soft)
 
+        self._catch_up()
         unsaved = self._unsaved
         for row, soft in self._workspace.index.ask_headers(lambda db, _: index_uses.linking_to(db, packages)):
             if fold(row.package) not in unsaved and wanted != {fold(row.package)}:
                 add(row.package, not soft, soft)
-        for package in unsaved.values():
-            for link in links_of(package):
+        for name, links in self._unsaved_links.items():
+            for link in links:
                 if fold(link.package) in wanted:
-                    add(package.name, link.hard, link.soft)
+                    add(name, link.hard, link.soft)
         return sorted(found.values(), key=lambda link: fold(link.package))
 
     def heirs(self, class_path: str) -> dict[str, str]:
@@ -108,7 +112,9 @@ class UseFinder:
             packages = [path.partition(".")[0] for path in level]
             self._searched.update(map(fold, packages))
             self._read(partial(_around, packages))
-            below = (use.owner for _, _, use in self._known(level) if use.role == "parent")
+            keys = {fold(path) for path in level}
+            facts = (*self._unsaved_parents, *(use for _, _, use in self._stored(keys)))
+            below = (use.owner for use in facts if use.role == "parent" and fold(use.name) in keys)
             level = list(dict.fromkeys(path for path in below if fold(path) not in found))
             found |= {fold(path): path for path in level}
         return found
@@ -152,18 +158,20 @@ class UseFinder:
             near.update(row for name in self._searched_names if failed for row in index_uses.naming(db, [name]))
             return index_uses.unreadable_headers(db) + [each for row, each in failed if row in near]
 
-        self._unsaved  # noqa: B018 - refreshes the index
+        self._catch_up()
         closed = [each for each in index.unreadable(refresh=False) if each.package.endswith("/")]
         saved = {each.package: each for each in (*index.ask_headers(ask), *closed)}
         found = {name: each for name, each in saved.items() if self._is_current(name)} | self._failures
         return sorted(found.values())
 
+    def _catch_up(self) -> None:
+        if not self._is_caught_up:
+            self._workspace.index.refresh()
+            self._is_caught_up = True
+
     @cached_property
     def _unsaved(self) -> dict[str, Package]:
         workspace = self._workspace
-        workspace.index.refresh()
-        for draft in workspace.drafts.values():
-            draft.memo[UseFinder] = True
         return {fold(name): workspace.read(name) for name in workspace.unsaved()}
 
     @cached_property
@@ -177,6 +185,18 @@ class UseFinder:
     @cached_property
     def _unsaved_uses(self) -> list[tuple[str, str, Use]]:
         return [each for package in self._unsaved.values() for each in self._uses_in(package)]
+
+    @cached_property
+    def _unsaved_links(self) -> dict[str, list[Link]]:
+        return {package.name: self._workspace.dependencies(package.name) for package in self._unsaved.values()}
+
+    @cached_property
+    def _unsaved_parents(self) -> list[Use]:
+        found: list[Use] = []
+        for package, reader in product(self._unsaved.values(), self._readers.values()):
+            with suppress(PackageError):  # reported when its uses are asked for
+                found += takewhile(lambda use: use.role == "parent", reader.read(package))
+        return found
 
     def _uses_in(self, package: Package) -> Iterator[tuple[str, str, Use]]:
         memo = {} if fold(package.name) in self._workspace.drafts else package.memo
@@ -192,11 +212,13 @@ class UseFinder:
         keys = {fold(name) for name in names}
         live = self._uses_in(within) if within else self._unsaved_uses
         found = [each for each in live if fold(each[2].name) in keys or (guid and each[2].guid == guid)]
-        if within:
-            return found
+        return found if within else found + self._stored(keys, guid)
+
+    def _stored(self, keys: Iterable[str], guid: str = "") -> list[tuple[str, str, Use]]:
+        self._catch_up()
         stored = self._workspace.index.ask_headers(lambda db, _: index_uses.stored_uses(db, keys, guid))
         current = {name for name in {each[0] for each in stored} if self._is_current(name)}
-        return found + [each for each in stored if each[0] in current and each[1] in self._readers]
+        return [each for each in stored if each[0] in current and each[1] in self._readers]
 
     def _read_naming(self, name: str) -> None:
         searched, newest = self._workspace.index.searched_names, dict[tuple[str, str], int]()
@@ -213,7 +235,7 @@ class UseFinder:
     def _read(self, select: Callable[[sqlite3.Connection, str], list[Row]]) -> None:
         """Have the index know the uses in the selected packages."""
         index, engine = self._workspace.index, self._engine_mounts
-        self._unsaved  # noqa: B018 - refreshes the index
+        self._catch_up()
 
         def work(db: sqlite3.Connection, folders: Mapping[str, str]) -> None:
             for name, reader in self._readers.items():

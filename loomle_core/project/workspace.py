@@ -85,7 +85,7 @@ class Workspace:
 
     def dependencies(self, name: str) -> list[Link]:
         """The packages that this one refers to, by name. Native modules (/Script/...) are among them."""
-        return links_of(self.read(name))
+        return links_of(self.read(name), fold(name) in self.drafts)
 
     def referencers(self, name: str) -> list[Link]:
         """The packages that refer to this one, by name. `index.unreadable()` lists those that could not be asked."""

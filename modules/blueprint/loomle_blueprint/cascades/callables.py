@@ -1,11 +1,11 @@
 """Functions and events: their own graphs and nodes, and those that override or implement them."""
 
-from loomle_blueprint.cascades.pins import rebuild, rename_pins
+from loomle_blueprint.cascades.pins import rebuild
 from loomle_blueprint.cascades.reach import has_member, is_own
 from loomle_blueprint.edits.names import members_of
-from loomle_blueprint.model import Blueprint, Graph, Node
+from loomle_blueprint.model import Blueprint, Graph, Node, lineage
 from loomle_blueprint.references.declarations import CUSTOM_EVENT
-from loomle_blueprint.references.spots import TERMINALS, class_of, spots_of
+from loomle_blueprint.references.spots import TERMINALS, class_of
 from loomle_core.api import CPF, Propagation, SalError, fold
 
 
@@ -39,6 +39,8 @@ def update_overrides(propagation: Propagation, blueprint: Blueprint) -> None:
         return
     _update_notifies(propagation, blueprint)
     if is_own(propagation, blueprint):
+        # A parent's timer can name a function that only this child has.
+        propagation.visit(each.package.name for each in lineage(propagation.workspace, blueprint))
         return
     graphs = [Graph(each, blueprint) for kind, each in blueprint.listings() if kind != "UbergraphPages"]
     graphs = [graph for graph in graphs if propagation.is_named(graph.name) and graph.entry]
@@ -70,22 +72,19 @@ def _require_free(blueprint: Blueprint, name: str) -> None:
 
 
 def _follow_signature(propagation: Propagation, function: Graph) -> None:
+    """Rebuild an override's entry and result nodes, and the nodes that get its parameters."""
     renamed = {fold(old): new for old, new in propagation.change.renamed_pins.items()}
-    for graph in function.blueprint.graphs:
-        for node in graph.nodes if graph.root == function else ():
-            if node.class_name in TERMINALS:
-                rename_pins(node, renamed)
-                rebuild(propagation, node)
-    # After the entry node, since a node that gets a parameter takes its type from there.
-    parameters = {fold(pin.name) for pin in function.entry.pins} if function.entry else set()
-    for graph in function.blueprint.graphs:
-        for node in graph.nodes if graph.root == function else ():
-            for spot in spots_of(node):
-                name = renamed.get(fold(spot.name), spot.name)
-                if spot.scope and fold(name) in parameters:
-                    node.reference(spot.field).record["MemberName"] = name
-                    rename_pins(node, {fold(spot.name): name})
-                    rebuild(propagation, node)
+    nodes = [node for graph in function.blueprint.graphs if graph.root == function for node in graph.nodes]
+    stale = [node for node in nodes if node.class_name in TERMINALS]
+    own = {fold(each.name) for each in function.local_variables}
+    for node in nodes:
+        reference = node.reference("VariableReference")
+        if reference.scope and fold(reference.name) not in own:
+            reference.record["MemberName"] = renamed.get(fold(reference.name), reference.name)
+            stale.append(node)
+    # A getter takes its type from the entry node.
+    rebuild(propagation, [node for node in stale if node.class_name in TERMINALS])
+    rebuild(propagation, [node for node in stale if node.class_name not in TERMINALS])
 
 
 def _update_notifies(propagation: Propagation, blueprint: Blueprint) -> None:

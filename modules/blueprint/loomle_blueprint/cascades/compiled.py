@@ -6,7 +6,7 @@ from loomle_blueprint.cascades.reach import has_member, is_own
 from loomle_blueprint.edits.variables import friendly_name
 from loomle_blueprint.model import Blueprint, named
 from loomle_blueprint.references.spots import SIGNATURE_SUFFIX, class_of
-from loomle_core.api import ClassTail, Export, FunctionTail, Import, Package, Propagation, exports_holding, fold
+from loomle_core.api import ClassTail, Export, FunctionTail, Import, Object, Package, Propagation, exports_holding, fold
 
 
 def update_compiled(propagation: Propagation, package: Package, blueprint: Blueprint | None) -> None:
@@ -59,7 +59,8 @@ def _rename_in_code(propagation: Propagation, package: Package) -> None:
 
 def _rename_signature(propagation: Propagation, package: Package) -> None:
     old, new = (name + SIGNATURE_SUFFIX for name in (propagation.member.name, propagation.change.new_name))
-    for each in (*package.exports, *package.imports):
+    objects: list[Object] = [*package.exports, *package.imports]
+    for each in objects:
         if fold(each.name) == fold(old) and has_member(propagation, each.outer):
             if isinstance(cls := each.outer, Export) and isinstance(cls.tail, ClassTail):
                 if package.child(cls, new) not in (None, each):

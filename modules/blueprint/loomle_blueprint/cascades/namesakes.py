@@ -22,7 +22,6 @@ from loomle_core.api import (
     Pin,
     PinType,
     Propagation,
-    SoftPath,
     Tag,
     UserPin,
     fold,
@@ -110,7 +109,7 @@ def explains(propagation: Propagation, mention: Mention) -> bool:
         return propagation.member.family != "function" or _is_notify_label(mention)
     if not _LABELS.isdisjoint(path) or not _UPDATED.isdisjoint(path) or mention.field in _OTHER_NAMES:
         return True
-    if isinstance(holder, Delegate | FieldPath | PinType | UserPin | SoftPath) or "pins" in path[:-2]:
+    if isinstance(holder, Delegate | FieldPath | PinType | UserPin) or "pins" in path[:-2]:
         return True
     if export.class_name == "TimelineTemplate" or owner_named_by(mention):
         return True

@@ -1,10 +1,14 @@
 """The edits that a cascade makes to one node's pins."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from loomle_blueprint import wiring
+from loomle_blueprint.kinds import NodeKinds, Undeclared
 from loomle_blueprint.kinds.names import words
 from loomle_blueprint.model import Node, linked_pins
 from loomle_core.api import Pin, Propagation, Text, fold
+
+_MOST_LOSSES_LISTED = 10
 
 
 def rename_pins(node: Node, names: Mapping[str, str]) -> None:
@@ -42,9 +46,32 @@ def _with_parts(pin: Pin) -> list[Pin]:
     return found
 
 
-def rebuild(propagation: Propagation, node: Node) -> None:
-    raise NotImplementedError
+def rebuild(propagation: Propagation, nodes: Sequence[Node]) -> None:
+    """Together, so that a link between two of them is judged by both their new types."""
+    edit, renamed = wiring.Edit(NodeKinds(propagation.workspace)), propagation.change.renamed_pins
+    known = []
+    for node in dict.fromkeys(nodes):
+        if isinstance(why := wiring.expected_pins(edit.kinds, node), Undeclared):
+            propagation.cannot_update(node.export, f"it cannot be rebuilt: {why}")
+        else:
+            known.append(node)
+            propagation.updated("rebuilt node")
+    wiring.rebuild(edit, known, renamed)
+    _report(propagation, edit)
 
 
 def remove(propagation: Propagation, node: Node) -> None:
-    raise NotImplementedError
+    edit = wiring.Edit(NodeKinds(propagation.workspace))
+    wiring.remove_node(edit, node)
+    _report(propagation, edit)
+
+
+def _report(propagation: Propagation, edit: wiring.Edit) -> None:
+    for loss in edit.lost:
+        propagation.updated("broken link" if loss.other else "lost value")
+    if edit.lost:
+        propagation.patch.out.warn(
+            "validation.links_lost",
+            f"{len(edit.lost)} link(s) or value(s) in {edit.lost[0].node.package.name} no longer fit.",
+            matches=[f"{loss.node.graph.name}: {loss}" for loss in edit.lost[:_MOST_LOSSES_LISTED]],
+        )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from loomle_blueprint.cascades.changes import rename, retype, why_not_renamed
-from loomle_blueprint.model import Component, Dispatcher, Graph, Variable
+from loomle_blueprint.model import Component, Dispatcher, Graph, Node, Variable
 from loomle_core.api import Operations, PatchRequest
 
 operations = Operations()
@@ -19,12 +19,12 @@ def _report(patch: PatchRequest[Any], changed: bool) -> None:
 @operations.invoke(
     "Rename",
     "Rename it and its uses in every asset. `force` goes ahead where some cannot be updated.",
-    on=(Variable, Component, Graph),
+    on=(Variable, Component, Graph, Node),
     available=lambda request, subject: why_not_renamed(subject),
     files_only=True,
 )
 def rename_member(
-    patch: PatchRequest[Any], subject: Variable | Component | Graph, *, name: str, force: bool = False
+    patch: PatchRequest[Any], subject: Variable | Component | Graph | Node, *, name: str, force: bool = False
 ) -> None:
     _report(patch, rename(patch, subject, name, force))
 

@@ -4,7 +4,7 @@ from loomle_blueprint.cascades.reach import has_member, is_own
 from loomle_blueprint.edits.storage import store
 from loomle_blueprint.model import Blueprint
 from loomle_blueprint.references.spots import class_of
-from loomle_core.api import Export, Import, Package, Propagation, fold
+from loomle_core.api import Export, Object, Package, Propagation, SoftPath, exports_holding, fold, replace_leaves
 
 TEMPLATE_SUFFIX = "_GEN_VARIABLE"
 
@@ -32,6 +32,7 @@ def update_subobjects(propagation: Propagation, package: Package, blueprint: Blu
         _update_overrides(propagation, blueprint)
     if propagation.change.what == "renamed":
         _rename_objects(propagation, package)
+        _rename_soft_paths(propagation, package)
         return
     # Unreal constructs a placed actor anew on load, so only what a person changed on it is at stake.
     for export in _placed(propagation, package):
@@ -83,12 +84,35 @@ def _rename_objects(propagation: Propagation, package: Package) -> None:
     for export in _placed(propagation, package):
         export.name = new
         propagation.updated("placed component")
-    for each in (*package.exports, *package.imports):
+    if propagation.edits["placed component"]:  # sequences and other levels reach them through this package
+        propagation.visit_referencers([package.name])
+    objects: list[Object] = [*package.exports, *package.imports]
+    for each in objects:
         if fold(each.name) == fold(old + TEMPLATE_SUFFIX) and has_member(propagation, each.outer):
             each.name = new + TEMPLATE_SUFFIX
             propagation.updated("template")
-        elif isinstance(each, Import) and propagation.is_named(each.name) and each.outer:
-            # An actor in a file of its own is attached to a component of another.
-            if has_member(propagation, each.outer.class_path):
-                each.name = new
-                propagation.updated("attachment")
+    # An actor in a file of its own may be attached to a component of another.
+    for each in package.imports:
+        if propagation.is_named(each.name) and each.outer and has_member(propagation, each.outer.class_path):
+            each.name = new
+            propagation.updated("attachment")
+
+
+def _rename_soft_paths(propagation: Propagation, package: Package) -> None:
+    """Those that lead to the component of an actor in another package."""
+    workspace = propagation.workspace
+
+    def follow(leaf: object) -> object:
+        if not isinstance(leaf, SoftPath):
+            return leaf
+        actor_path, _, name = leaf.subpath.rpartition(".")
+        if not (actor_path and propagation.is_named(name) and workspace.exists(leaf.package)):
+            return leaf
+        actor = workspace.read(leaf.package).find(f"{leaf.asset}:{actor_path}")
+        if actor is None or not has_member(propagation, actor.cls):
+            return leaf
+        propagation.updated("soft reference")
+        return SoftPath(leaf.package, leaf.asset, f"{actor_path}.{propagation.change.new_name}")
+
+    for export in exports_holding(package, propagation.member.name) if package.source.soft_packages else ():
+        replace_leaves(export.properties, follow)

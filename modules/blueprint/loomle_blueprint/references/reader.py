@@ -96,7 +96,7 @@ def show_use(request: QueryRequest[Any], package: Package, site: Site) -> None:
     export = _export_at(package, site.place)
     variable = blueprint and not export and named(blueprint.declarations, site.place.removeprefix("variable "))
     if blueprint and variable:
-        values = {"id": variable.id, "type": pin_type_text(variable.type)}
+        values: dict[str, object] = {"id": variable.id, "type": pin_type_text(variable.type)}
         out.bind_member(print_owner(out, blueprint), variable.name, values, "variable")
     elif blueprint and export and fields == ["InterfaceGuid"]:
         _print_graph(out, Graph(export, blueprint))

@@ -1,0 +1,213 @@
+"""The subjects, scopes and pages of `references to`, and the links between packages."""
+
+import shutil
+
+import pytest
+
+from loomle_blueprint.model import blueprint_in
+from loomle_core.api import Package, PackageError
+from loomle_core.progress import listening
+from tests.blueprint.assets import CHARACTER, blueprint, graph, tamper
+from tests.references.helpers import WEAPON, error, member, nodes_naming, package_named
+from tests.shared import needs_shared
+
+pytestmark = needs_shared
+
+
+def ids(answer):
+    return sorted(each["id"] for each in answer.tagged("node").values())
+
+
+def guids(nodes):
+    return sorted(str(each.properties["NodeGuid"]) for each in nodes)
+
+
+@pytest.mark.covers("blueprint.query.references")
+def test_local_uses_are_printed_under_their_owners(corpus_session):
+    project = corpus_session("TutorialStateTree")
+    target, ref = member(project, WEAPON, "Current Bullets")
+    answer = project.query(target, f"references to {ref}")
+    assert ids(answer) == guids(nodes_naming(project.saved(WEAPON), "Current Bullets"))
+    assert answer.values["BP_ShooterWeaponBaseAsset"]["path"] == f"{WEAPON}.BP_ShooterWeaponBase"
+    assert answer.values["BP_ShooterWeaponBase"]["asset"] == "BP_ShooterWeaponBaseAsset"
+    assert {"Get Current Bullets", "Set Current Bullets"} <= set(answer.comments)
+    project.query(target, f"references to {ref}", 'where name = "x"', refused="capability.condition_unavailable")
+
+
+@pytest.mark.covers("graph.query.references", "graph.query.references_project")
+def test_a_graph_is_its_own_local_scope(corpus_session):
+    project = corpus_session("TutorialStateTree")
+    target, ref = member(project, WEAPON, "Pawn Owner")
+    uses = nodes_naming(project.saved(WEAPON), "Pawn Owner")
+    inside = [each for each in uses if each.outer is uses[0].outer]
+    assert len(inside) < len(uses)
+    own = graph(uses[0].outer.name, WEAPON)
+    for subject in (ref, f"@{guids(inside)[0]}", f"@{guids(inside)[0]}.VariableReference"):
+        assert ids(project.query(own, f"references to {subject}")) == guids(inside)
+    everywhere = ids(project.query(own, f"references to {ref} in project"))
+    assert everywhere == ids(project.query(target, f"references to {ref} in project"))
+    assert set(everywhere) >= set(guids(uses))
+
+
+def test_a_function_graph_is_a_subject_and_an_event_graph_is_not(corpus_session):
+    project = corpus_session()
+    package = project.saved(CHARACTER)
+    functions = blueprint_in(package).listed_graphs("FunctionGraphs")
+    calls = {
+        each.name: [
+            node for node in nodes_naming(package, each.name, "FunctionReference") if node.outer is not each.export
+        ]
+        for each in functions
+    }
+    name = max(calls, key=lambda each: len(calls[each]))
+    assert ids(project.query(graph(name), "references to target in project")) == guids(calls[name]) != []
+    project.query(graph(), "references to target", refused="capability.reference_unavailable")
+    project.query(blueprint(), "references to target", refused="capability.reference_unavailable")
+
+
+def packages_of(project):
+    for file in sorted(project.root.glob("Content/**/*.u[am][sa][sp]*")):
+        name = "/Game/" + file.relative_to(project.root / "Content").with_suffix("").as_posix()
+        try:
+            yield Package.from_bytes(file.read_bytes(), name)
+        except PackageError:
+            continue
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        ("K2_GetActorLocation", "FunctionReference"),
+        ("CharacterMovement", "VariableReference"),
+        ("ReceiveBeginPlay", "EventReference"),
+    ],
+)
+def test_a_native_member_is_found_from_any_node_that_uses_it(corpus_session, name, field):
+    project = corpus_session()
+    nodes = [node for package in packages_of(project) for node in nodes_naming(package, name, field)]
+    if name == "ReceiveBeginPlay":  # components have an event of that name too
+        nodes += [node for package in packages_of(project) for node in nodes_naming(package, name, "FunctionReference")]
+        parents = ((node, node.properties.get(field) or node.properties["FunctionReference"]) for node in nodes)
+        nodes = [node for node, reference in parents if reference["MemberParent"].name != "ActorComponent"]
+    pages = project.pages(
+        blueprint(nodes[0].package.name), f"references to @{guids(nodes[:1])[0]} in project", "page limit 5"
+    )
+    assert sorted(each for page in pages for each in ids(page)) == guids(nodes)
+    assert len(nodes) > 5
+
+
+def test_a_bound_event_uses_two_members(corpus_session):
+    project = corpus_session()
+    asset = package_named(project, "UI_TouchSimple")
+    events = [
+        each for each in project.saved(asset).exports if each.properties.get("DelegatePropertyName") == "Stick Input"
+    ]
+    ref = f"@{guids(events)[0]}"
+    refusal = project.query(blueprint(asset), f"references to {ref}", refused="resolution.reference_ambiguous")
+    assert sorted(error(refusal).matches) == [
+        f"references to {ref}.{each}PropertyName" for each in ("Component", "Delegate")
+    ]
+    answer = project.query(blueprint(asset), f"references to {ref}.DelegatePropertyName")
+    assert ids(answer) == guids(events)
+    assert "matched through DelegatePropertyName" in answer.comments
+    assert ids(project.query(blueprint(asset), f"references to {ref}.ComponentPropertyName")) == guids(events)[:1]
+    project.query(blueprint(asset), f"references to {ref}.Nothing", refused="resolution.reference_not_found")
+
+
+def test_a_local_variable_is_found_in_its_function_alone(corpus_session):
+    project = corpus_session("OpenRPGQuests")
+    owners = filter(None, map(blueprint_in, packages_of(project)))
+    local = next(
+        each
+        for owner in owners
+        for function in owner.graphs
+        for each in function.local_variables
+        if nodes_naming(owner.package, each.name)
+    )
+    uses = [each for each in nodes_naming(local.blueprint.package, local.name) if each.outer is local.function.export]
+    answer = project.query(
+        blueprint(local.blueprint.package.name), f"references to @{local.function.id}/{local.id} in project"
+    )
+    assert ids(answer) == guids(uses) != []
+
+
+def test_a_notify_function_and_an_interface_function_are_subjects_through_their_fields(corpus_session):
+    project, asset = corpus_session("VRExpPluginExample427"), "/Game/VRExpansion/FirstPerson/Door/DoorActor"
+    target, ref = member(project, asset, "Locked")
+    assert project.query(target, f"references to {ref}.RepNotifyFunc").values["DoorActor.Locked"]["id"] == ref[1:]
+
+    project = corpus_session("TutorialStateTree")
+    asset = package_named(project, "BP_ShooterCharacter")
+    function = next(each for record in blueprint_in(project.saved(asset)).interfaces for each in record.graphs)
+    answer = project.query(blueprint(asset), f"references to @{function.id}.InterfaceGuid in project")
+    assert "matched through InterfaceGuid" in answer.comments
+    assert set(ids(answer)) >= set(guids(nodes_naming(project.saved(WEAPON), function.name, "FunctionReference")))
+
+
+def test_a_node_whose_member_is_gone_is_broken(session):
+    project = session("TutorialStateTree")
+    node = nodes_naming(project.saved(WEAPON), "Mag Size")[0]
+
+    def forget(owner):
+        owner.properties["NewVariables"] = [each.record for each in owner.declarations if each.name != "Mag Size"]
+
+    tamper(project, WEAPON, forget)
+    project.query(blueprint(WEAPON), f"references to @{guids([node])[0]}", refused="resolution.reference_broken")
+
+
+def test_answers_follow_the_disk_and_staged_edits(session):
+    project = session("TutorialStateTree")
+    target, ref = member(project, WEAPON, "Mag Size")
+    asking = f"references to {ref} in project"
+    before = ids(project.query(target, asking))
+    cursor = project.query(target, asking, "page limit 1").meta.next_page
+    shooter = package_named(project, "BP_ShooterCharacter")
+    theirs = guids(nodes_naming(project.saved(shooter), "Mag Size"))
+
+    copy = project.root / "Content/__ExternalActors__/Copy.uasset"
+    copy.parent.mkdir(exist_ok=True)
+    shutil.copy(project.project.mounts.file_of(shooter), copy)
+    assert ids(project.query(target, asking)) == sorted(before + theirs)
+    project.query(target, asking, "page limit 1", f'page after "{cursor}"', refused="validation.invalid_cursor")
+    copy.unlink()
+    assert ids(project.reopened().query(target, asking)) == before
+
+    project.patch(target, f'set {ref}.VarName = "Capacity"')
+    staged = project.reopened().query(target, asking)
+    assert ids(staged) == before and "Mag Size" not in staged.text
+
+
+def test_referencers_and_dependencies_equal_the_tables_of_every_package(session):
+    project = session()
+    hard, soft = {}, {}
+    for package in packages_of(project):
+        hard[package.name] = {each.name for each in package.imports if not each.outer} - {package.name}
+        soft[package.name] = set(package.source.soft_packages) - {package.name}
+    assert any(soft.values())
+    with project.workspace() as workspace:
+        for name in hard:
+            expected = {
+                (user, name in hard[user], name in soft[user]) for user in hard if name in hard[user] | soft[user]
+            }
+            assert set(workspace.referencers(name)) == expected
+            assert {each.package for each in workspace.dependencies(name)} == hard[name] | soft[name]
+
+
+def test_a_private_copy_counts_as_a_referencer(corpus_session):
+    door = "/Game/LevelPrototyping/Interactable/Door/BP_DoorFrame"
+    with corpus_session().workspace(patching=True) as workspace:
+        assert CHARACTER not in [each.package for each in workspace.referencers(door)]
+        workspace.edit(CHARACTER).import_object(f"{door}.BP_DoorFrame_C")
+        assert (CHARACTER, True, False) in workspace.referencers(door)
+
+
+def test_headers_are_read_on_first_need_and_with_progress(session, monkeypatch):
+    monkeypatch.setattr("loomle_core.project.index.WATCH_FROM", 10)
+    project, activities = session("UXTools"), []
+    with listening(lambda activity, done, total: activities.append(activity)), project.workspace() as workspace:
+        assert list(workspace.index.search("Button"))
+        assert "Indexing references" not in activities
+        assert workspace.index.naming("k2node_timeline", "UpdateFunctionName")
+        assert activities.count("Indexing references") == 1
+        workspace.index.naming("K2Node_Knot")
+        assert activities.count("Indexing references") == 1

@@ -1,0 +1,138 @@
+"""New types, new signatures and removals that reach other assets."""
+
+import pytest
+
+from loomle_blueprint.model import blueprint_in, named
+from tests.references.helpers import (
+    WEAPON,
+    defaults,
+    error,
+    forced_line,
+    links,
+    listed,
+    member,
+    nodes_naming,
+    package_named,
+)
+from tests.shared import needs_shared
+
+pytestmark = needs_shared
+
+
+@pytest.fixture
+def shooter(session):
+    """The project, a child of the weapon with its own magazine size, and a Blueprint that reads that size."""
+    project = session("TutorialStateTree")
+    return project, *(package_named(project, name) for name in ("BP_ShooterWeapon_Rifle", "BP_ShooterCharacter"))
+
+
+@pytest.mark.covers("blueprint.patch.set.variable_type")
+def test_a_new_type_lists_the_overrides_that_it_drops(shooter):
+    project, rifle, user = shooter
+    target, ref = member(project, WEAPON, "Mag Size")
+    refusal = project.patch(target, f'set {ref}.type = "string"', refused="validation.field_value_invalid")
+    assert any(each.startswith(rifle) and "override" in each for each in error(refusal).matches)
+    assert forced_line(refusal) == f'invoke {ref} Retype(type: "string", force: true)'
+
+    answer = project.commit(target, forced_line(refusal))
+    assert listed(answer) >= {WEAPON, rifle, user}
+    assert {"validation.cascade_forced", "validation.links_lost"} <= set(answer.codes)
+    assert all("Mag Size" not in defaults(project.saved(name)) for name in (WEAPON, rifle))
+    for name in (WEAPON, user):
+        pins = [named(node.pins, "Mag Size") for node in nodes_naming(project.saved(name), "Mag Size")]
+        assert pins and all(pin.type.category == "string" for pin in pins)
+        assert all(link.pin.type.category == "string" for pin in pins for link in pin.links)
+
+
+def test_a_narrower_type_keeps_the_links_that_still_fit(shooter):
+    project, _, _ = shooter
+    before = project.saved(WEAPON)
+    getters = [each for each in nodes_naming(before, "Pawn Owner") if each.class_name == "K2Node_VariableGet"]
+    target, ref = member(project, WEAPON, "Pawn Owner")
+    project.commit(target, f'set {ref}.type = "Character"')
+    after = project.saved(WEAPON)
+    assert {named(after.find(each.path).pins, "Pawn Owner").type.subcategory_object.name for each in getters} == {
+        "Character"
+    }
+    paths = {each.path for each in getters}
+    assert {link for link in links(before) if link[0] in paths} <= links(after)
+
+
+def test_a_spawn_pin_takes_the_new_type_and_goes_with_its_variable(session):
+    project = session("UltimateCommonUIMenu")
+    owner, user = (package_named(project, name) for name in ("UI_Notification", "BFL_UI"))
+
+    def durations():
+        spawners = (each for each in project.saved(user).exports if each.class_name == "K2Node_CreateWidget")
+        return [pin.type.category for each in spawners for pin in each.pins if pin.name == "Duration"]
+
+    assert durations() == ["real"]
+    target, ref = member(project, owner, "Duration")
+    project.commit(target, f'invoke {ref} Retype(type: "int", force: true)')
+    assert durations() == ["int"]
+    project.commit(target, f"invoke {ref} Remove(force: true)")
+    assert durations() == []
+
+
+@pytest.mark.covers("blueprint.patch.remove.variable")
+def test_removing_a_variable_deletes_its_nodes_everywhere(shooter):
+    project, rifle, user = shooter
+    target, ref = member(project, WEAPON, "Mag Size")
+    refusal = project.patch(target, f"remove {ref}", refused="validation.remove_invalid")
+    assert any(each.startswith(rifle) for each in error(refusal).matches)
+    assert nodes_naming(project.saved(user), "Mag Size")
+
+    project.commit(target, forced_line(refusal))
+    for name in (WEAPON, rifle, user):
+        assert not nodes_naming(project.saved(name), "Mag Size") and "Mag Size" not in defaults(project.saved(name))
+    cls = blueprint_in(project.saved(WEAPON)).generated_class
+    assert not named(cls.tail.fields, "Mag Size") and "Mag Size" not in cls.properties["PropertyGuids"]
+
+
+def test_a_dispatcher_that_another_asset_binds_is_removed_only_by_force(session):
+    project = session()
+    spawner = package_named(project, "BP_Combat_EnemySpawner")
+    (binding,) = nodes_naming(project.saved(spawner), "On Enemy Died", "DelegateReference")
+    target, ref = member(project, package_named(project, "BP_CombatEnemy"), "On Enemy Died")
+    refusal = project.patch(target, f"remove {ref}", refused="validation.remove_invalid")
+    assert any(str(binding.properties["NodeGuid"]) in each for each in error(refusal).matches)
+    project.commit(target, forced_line(refusal))
+    assert project.saved(spawner).find(binding.path) is None
+
+
+def test_a_function_that_a_timer_names_is_not_removed(corpus_session):
+    project = corpus_session("NecromancersTeaParty")
+    target, ref = member(project, "/Game/Core/AI/Tasks/AI_Attack", "LookForTarget")
+    refusal = project.patch(target, f"remove {ref}", refused="validation.remove_invalid")
+    assert all("FunctionName" in each for each in error(refusal).matches)
+
+
+def test_removing_a_component_lists_a_childs_override(session):
+    project = session("UXTools")
+    base, child = (package_named(project, name) for name in ("BP_NearMenuBase", "BP_ToggleFeaturesPanel"))
+    target, ref = member(project, base, "GrabDots_Top")
+    refusal = project.patch(target, f"remove {ref}", refused="validation.remove_invalid")
+    assert any(each.startswith(child) for each in error(refusal).matches)
+    project.commit(target, forced_line(refusal))
+    records = blueprint_in(project.saved(child)).get("InheritableComponentHandler").properties["Records"]
+    assert "GrabDots_Top" not in [each["ComponentKey"]["SCSVariableName"] for each in records]
+
+
+def test_a_function_that_becomes_pure_loses_its_callers_exec_pins(session):
+    project = session("NarximGASExample")
+    with project.workspace() as workspace:
+        owners = [blueprint_in(workspace.read(name)) for name in workspace.packages_naming("K2Node_FunctionEntry")]
+    owner, function, user = next(
+        (owner, function, other.package.name)
+        for owner in owners
+        for function in owner.listed_graphs("FunctionGraphs")
+        for other in owners
+        for call in nodes_naming(other.package, function.name, "FunctionReference")
+        if other != owner
+        and owner.type != "BPTYPE_Interface"
+        and named(call.pins, "execute")
+        and call.properties["FunctionReference"].get("MemberGuid") == function.guid
+    )
+    project.commit(project.target("blueprint", asset=owner.package.name), f"set @{function.id}.Pure = true")
+    calls = nodes_naming(project.saved(user), function.name, "FunctionReference")
+    assert calls and not any(named(call.pins, "execute") for call in calls)
