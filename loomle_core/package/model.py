@@ -42,6 +42,7 @@ class Package:
         self.exports: list[Export] = [export for export in self.source.exports if export not in self.source.tombstones]
         self.imports: list[Import] = list(self.source.imports)
         self.rewritten: list[Export] = []  # by the latest to_bytes
+        self._free_from: dict[tuple[Ref, str], int] = {}  # where unique_name resumes, until a name is given up
         self.memo: dict[Any, Any] = {}
         """For views that other layers cache on the package."""
 
@@ -146,7 +147,11 @@ class Package:
     def unique_name(self, outer: Ref, base: str) -> str:
         """The first of `base_0`, `base_1`, ... that is free inside `outer`."""
         taken = self._children.get(outer, {})
-        return next(name for n in range(len(taken) + 1) if (name := f"{base}_{n}").lower() not in taken)
+        number = self._free_from.get((outer, base), 0)
+        while f"{base}_{number}".lower() in taken:
+            number += 1
+        self._free_from[outer, base] = number
+        return f"{base}_{number}"
 
     # Changing objects.
 
@@ -216,6 +221,7 @@ class Package:
         self.metadata.drop(gone)
         identity.rename_records(self, export, None)
         del self._children[export.outer][export.name.lower()]
+        self._free_from.clear()
         for member in gone:
             self._children.pop(member, None)
         members = set(gone)
@@ -228,6 +234,7 @@ class Package:
         old_path = self.soft_path(export)
         identity.rename_records(self, export, name if outer is None else None)
         del self._children[export.outer][export.name.lower()]
+        self._free_from.clear()
         export._name, export._outer = name, outer
         self._children.setdefault(outer, {})[name.lower()] = export
         identity.redirect_soft_paths(self, old_path, self.soft_path(export))

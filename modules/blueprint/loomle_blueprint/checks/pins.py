@@ -31,6 +31,10 @@ def _find(ref: PinRef | None, pins: Pins) -> Pin | None:
     return pins.get((ref.node, ref.id.raw)) if ref else None
 
 
+def _is_wildcard(pin: Pin | None) -> bool:
+    return pin is not None and fold(pin.type.category) == "wildcard"
+
+
 def _check_links(pin: Pin, pins: Pins, in_macro: bool) -> Iterator[Finding]:
     node, execution = pin.node, is_exec(pin)
     if len(pin.links) > 1:
@@ -38,8 +42,8 @@ def _check_links(pin: Pin, pins: Pins, in_macro: bool) -> Iterator[Finding]:
             yield fault("link_repeated", node, f"{pin.name} has the same link twice.")
         elif execution == pin.is_output and (execution or fold(pin.name) != "self"):
             yield fault("link_count", node, f"{pin.name} can have only one link.")
-    # A macro gets its types where it is used.
-    if not in_macro and fold(pin.type.category) == "wildcard":
+    # A macro gets its types where it is used, and wildcards that are linked only to each other have none yet.
+    if not in_macro and _is_wildcard(pin) and not all(_is_wildcard(_find(link, pins)) for link in pin.links):
         yield fault("link_wildcard", node, f"{pin.name} is linked, but its type is unresolved.")
     for link in pin.links:
         if (other := _find(link, pins)) is None:

@@ -1,23 +1,47 @@
 """What depends on a node's class. Each class is described in one place, a subclass of `NodeKind`.
 
 A plugin adds or replaces kinds by returning its subclasses from `loomle_extensions` for `NODE_KINDS.name`.
+`loomle_blueprint.wiring` makes, links and rebuilds nodes from these descriptions.
 """
 
-from loomle_blueprint.kinds import calls, data, events, flow, objects, read_only
-from loomle_blueprint.kinds.base import NodeKind
-from loomle_blueprint.model import Node
-from loomle_core.api import ExtensionPoint, Workspace
+from loomle_blueprint.kinds import (
+    calls,
+    containers,
+    delegates,
+    events,
+    flow,
+    inputs,
+    macros,
+    objects,
+    operators,
+    read_only,
+    structs,
+    switches,
+    tasks,
+    timelines,
+    variables,
+)
+from loomle_blueprint.kinds.base import NodeField, NodeKind, Undeclared
+from loomle_blueprint.kinds.pin_specs import PinSpec
+from loomle_blueprint.kinds.specs import NodeSpec
+from loomle_blueprint.kinds.wire_types import WireType
+from loomle_blueprint.model import Graph, Node
+from loomle_core.api import ExtensionPoint, Pin, Workspace
 
-__all__ = ["NODE_KINDS", "NodeKind", "NodeKinds"]
+__all__ = ["NODE_KINDS", "NodeField", "NodeKind", "NodeKinds", "NodeSpec", "PinSpec", "Undeclared", "WireType"]
 
 NODE_KINDS: ExtensionPoint[type[NodeKind]] = ExtensionPoint("blueprint.node_kinds")
 
+_MODULES = (
+    *(calls, containers, delegates, events, flow, inputs, macros, objects, operators),
+    *(read_only, structs, switches, tasks, timelines, variables),
+)
 _BUILT_IN = {
     name: kind
-    for module in (calls, data, events, flow, objects, read_only)
+    for module in _MODULES
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, NodeKind)
-    for name in kind.classes
+    for name in vars(kind).get("classes", ())
 }
 
 
@@ -25,8 +49,15 @@ class NodeKinds:
     """The built-in kinds and those of plugins, for one request."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._kinds = _BUILT_IN | {name: kind for kind in workspace.extensions(NODE_KINDS) for name in kind.classes}
+        self.workspace = workspace
+        self.classes = _BUILT_IN | {name: kind for kind in workspace.extensions(NODE_KINDS) for name in kind.classes}
 
     def of(self, node: Node) -> NodeKind:
-        return self._kinds.get(node.class_name, NodeKind)(node, self._workspace)
+        return self.classes.get(node.class_name, NodeKind)(self.workspace, node.graph, node)
+
+    def of_pin(self, pin: Pin) -> NodeKind:
+        return self.of(Node.holding(pin))
+
+    def preview(self, spec: NodeSpec, graph: Graph) -> NodeKind:
+        """A node as it would be in this graph. Asking for its title and pins changes nothing."""
+        return self.classes.get(spec.kind, NodeKind)(self.workspace, graph, spec)

@@ -1,123 +1,199 @@
-"""Nodes that call a function, a macro or a dispatcher."""
+"""Nodes that call a function."""
 
+from functools import cached_property
 from typing import ClassVar
 
-from loomle_blueprint.kinds.base import NodeKind
-from loomle_blueprint.kinds.names import function_title, words
-from loomle_blueprint.model import Graph, MemberReference, blueprint_behind, named
-from loomle_core.api import Properties, fold
+from loomle_blueprint.kinds.base import ENABLED_STATE, NodeKind, Undeclared
+from loomle_blueprint.kinds.names import function_title
+from loomle_blueprint.kinds.parameters import call_pins, listed
+from loomle_blueprint.kinds.pin_specs import EXECUTE, TARGET, THEN, Label, PinSpec, takes
+from loomle_blueprint.kinds.records import MEMBER_REFERENCE
+from loomle_blueprint.kinds.specs import NodeSpec
+from loomle_blueprint.kinds.wire_types import ANY_OBJECT, EXEC, SELF, WireType, object_of, path_of
+from loomle_blueprint.model import Graph, MemberReference, linked_pins
+from loomle_core.api import BOOL, FUNC, Function, Pin, fold
+
+_EXPANSIONS = ("ExpandEnumAsExecs", "ExpandBoolAsExecs")
 
 
-class CallFunction(NodeKind):
+def chosen_class(pin: Pin | None, own_class: str) -> str:
+    """The class that a class pin is set to, or the type of what is wired into it. Empty if neither."""
+    if pin is None:
+        return ""
+    for source in linked_pins(pin):
+        kind = WireType.of(source.type)
+        return own_class if kind.subcategory == "self" else kind.target
+    return path_of(pin.default_object) if pin.type.category.lower() == "class" else ""
+
+
+class FunctionUser(NodeKind):
+    """A node whose spec names a function: `owner` and `member`."""
+
+    presets_outputs = passes_references = True
+
+    @cached_property
+    def function(self) -> Function:
+        return self.function_in(self.spec.owner, self.spec.member)
+
+    @property
+    def function_title(self) -> str:
+        try:
+            return self.function.meta.get("DisplayName") or function_title(self.function.name)
+        except Undeclared:
+            return function_title(self.spec.member)
+
+    @property
+    def shows_world_context(self) -> bool:
+        if self.blueprint.type == "BPTYPE_FunctionLibrary":
+            return True
+        return self.reflection.meta(self.parent_class, "ShowWorldContextPin") is not None
+
+
+class CallFunction(FunctionUser):
+    """`owner`, `member` and `on_self`. See `specs.call`."""
+
     classes: ClassVar[tuple[str, ...]] = (
         "K2Node_CallFunction",
         "K2Node_CallArrayFunction",
         "K2Node_CallDataTableFunction",
         "K2Node_CallMaterialParameterCollectionFunction",
-        "K2Node_CommutativeAssociativeBinaryOperator",
-        "K2Node_PromotableOperator",
+    )
+    saved: ClassVar[tuple[str, ...]] = (
+        *("OperationName", "NumAdditionalInputs", "bDefaultsToPureFunc", "bIsPureFunc", "bIsConstFunc"),
+        *("bWantsEnumToExecExpansion", "bIsInterfaceCall", "FunctionReference", "NodePurityOverride"),
     )
 
     @property
-    def function(self) -> MemberReference:
+    def reference(self) -> MemberReference:
         return self.node.reference("FunctionReference")
 
+    def read_spec(self) -> NodeSpec:
+        reference = self.reference
+        # The parent is asked first, since a Blueprint that is being edited is read anew for each question.
+        owners = (self.parent_class, self.own_class) if reference.is_self else (path_of(reference.parent),)
+        if function := next(filter(None, (self.reflection.function(each, reference.name) for each in owners)), None):
+            self.function = function
+            return NodeSpec(self.node.class_name, function.owner, function.name, reference.is_self)
+        return NodeSpec(self.node.class_name, owners[-1], reference.name, reference.is_self)
+
     def title(self) -> str:
-        return function_title(self.function.name)
+        return self.function_title
+
+    @property
+    def is_pure(self) -> bool:
+        override = str(self.get("NodePurityOverride", "Unset")).rpartition("::")[2]
+        return self.function.is_pure if override == "Unset" else override == "Pure"
+
+    @property
+    def is_of_interface(self) -> bool:
+        if self.function.owner == self.own_class:
+            return self.blueprint.type == "BPTYPE_Interface"
+        return self.definition(self.function.owner).kind == "interface"
+
+    @property
+    def takes_many_targets(self) -> bool:
+        """Whether the call can be repeated for each of several objects."""
+        function = self.function
+        return not (function.is_pure or function.is_latent or any(each.is_output for each in function.parameters))
+
+    def declare(self) -> list[PinSpec]:
+        parameters = call_pins(self.function, self.shows_world_context)
+        expanded = listed(self.function, *_EXPANSIONS)
+        branches = [branch for pin in parameters if fold(pin.name) in expanded for branch in self._branches(pin)]
+        then = THEN._replace(label=Label("Completed")) if self.function.is_latent else THEN
+        plain = [pin for pin in (EXECUTE, then) if not any(each.is_output == pin.is_output for each in branches)]
+        parameters = [pin.flagged(Pin.HIDDEN) if fold(pin.name) in expanded else pin for pin in parameters]
+        return [*([] if self.is_pure else branches + plain), self.target_pin(), *map(self._retyped, parameters)]
+
+    def _branches(self, pin: PinSpec) -> list[PinSpec]:
+        if not pin.type.is_enum:
+            return [PinSpec(name, pin.is_output, EXEC) for name in ("False", "True")]
+        if not (entries := self.definition(pin.type.target).entries):
+            raise Undeclared(f"the entries of {pin.type} are not known")
+        return [PinSpec(entry.name, pin.is_output, EXEC) for entry in entries if not entry.hidden]
+
+    def target_pin(self) -> PinSpec:
+        function, on_self = self.function, self.spec.on_self
+        kind = SELF if fold(function.owner) == fold(self.own_class) and on_self else object_of(function.owner)
+        if self.is_of_interface:
+            kind = SELF if on_self else kind._replace(category="interface")
+        pin = takes("self", kind, label=TARGET)
+        if function.is_static:
+            module, _, name = function.owner.rpartition(".")
+            return pin._replace(default="" if on_self else f"{module}.Default__{name}", flags=Pin.HIDDEN)
+        may_be_const = function.flags & FUNC.Const or not function.declared
+        return pin.flagged(Pin.HIDDEN * (on_self and function.is_pure and not may_be_const))
+
+    def _retyped(self, pin: PinSpec) -> PinSpec:
+        """An output that is of the class chosen on another pin."""
+        picker = self.function.meta.get("DeterminesOutputType")
+        if not picker or fold(pin.name) not in (listed(self.function, "DynamicOutputParam") or ["returnvalue"]):
+            return pin
+        chosen = chosen_class(self.pin(picker), self.own_class)
+        if not chosen or self.reflection.is_a(chosen, pin.type.target) is False:
+            return pin
+        is_interface = (found := self.reflection.get(chosen)) and found.kind == "interface"
+        return pin if is_interface else pin._replace(type=pin.type._replace(target=chosen))
+
+    def follows(self, pin: Pin) -> bool:
+        may_pick = not pin.is_output and pin.name != "self" and pin.type.category.lower().endswith(("class", "object"))
+        return may_pick and fold(pin.name) in listed(self.function, "DeterminesOutputType")
+
+    def why_not(self) -> str | None:
+        function = self.function
+        if function.is_latent and self.graph.type == "GT_Function":
+            return f"{function.name} is latent, so it works only in an event graph or a macro"
+        if function.flags & FUNC.Private and fold(function.owner) != fold(self.own_class):
+            return None if function.owner.startswith("/Script/") else f"{function.name} is private"
+        return None
+
+    def create(self) -> None:
+        function = self.function
+        record = self.records.member(function.name, function.owner, function.guid, on_self=self.spec.on_self)
+        self.store("FunctionReference", MEMBER_REFERENCE, record)
+        if "DevelopmentOnly" in function.meta:
+            self.store("EnabledState", ENABLED_STATE, "ENodeEnabledState::DevelopmentOnly")
+
+    def refresh(self) -> None:
+        function = self.function
+        if self.release >= (5, 5):
+            self.store("bDefaultsToPureFunc", BOOL, function.is_pure, False)
+        else:
+            self.store("bIsPureFunc", BOOL, function.is_pure, False)
+            self.store("bIsConstFunc", BOOL, bool(function.flags & FUNC.Const), False)
+            self.store("bIsInterfaceCall", BOOL, self.is_of_interface and not isinstance(self, Message), False)
+        self.store("bWantsEnumToExecExpansion", BOOL, bool(listed(function, *_EXPANSIONS)), False)
 
     def destination(self) -> Graph | None:
-        name = fold(self.function.name)
-        for blueprint in self.owners(self.function):
+        name = fold(self.reference.name)
+        for blueprint in self.owners(self.reference):
             for graph in blueprint.graphs:
-                if graph.entry and fold(graph.name) == name:
-                    return graph
-                if any(
-                    fold(each.get("CustomFunctionName", "")) == name for each in graph.nodes_of("K2Node_CustomEvent")
-                ):
+                events = (each.get("CustomFunctionName", "") for each in graph.nodes_of("K2Node_CustomEvent"))
+                if (graph.entry and fold(graph.name) == name) or name in map(fold, events):
                     return graph
         return None
 
 
 class CallParentFunction(CallFunction):
+    """`owner` is the ancestor that has the function."""
+
     classes = ("K2Node_CallParentFunction",)
 
     def title(self) -> str:
         return f"Parent: {super().title()}"
 
+    def target_pin(self) -> PinSpec:
+        return super().target_pin().flagged(Pin.HIDDEN)
+
 
 class Message(CallFunction):
+    """A call through an interface, on any object. `owner` is the interface."""
+
     classes = ("K2Node_Message",)
 
-
-class AsyncAction(NodeKind):
-    classes = ("K2Node_AsyncAction", "K2Node_LatentAbilityCall", "K2Node_LatentGameplayTaskCall")
-
-    def title(self) -> str:
-        return function_title(self.node.get("ProxyFactoryFunctionName", self.node.class_name))
-
-
-class MacroInstance(NodeKind):
-    classes = ("K2Node_MacroInstance",)
-
     @property
-    def macro(self) -> Properties:
-        return self.node.get("MacroGraphReference") or Properties()
+    def is_pure(self) -> bool:
+        return False
 
-    def title(self) -> str:
-        graph = self.macro.get("MacroGraph")
-        return words(graph.name) if graph else "Macro instance"
-
-    def destination(self) -> Graph | None:
-        graph = self.macro.get("MacroGraph")
-        library = blueprint_behind(self.workspace, graph)
-        return named(library.listed_graphs("MacroGraphs"), graph.name) if library else None
-
-
-class DispatcherNode(NodeKind):
-    """Its label comes before the name of the dispatcher."""
-
-    @property
-    def dispatcher(self) -> MemberReference:
-        return self.node.reference("DelegateReference")
-
-    def title(self) -> str:
-        return f"{self.label} {words(self.dispatcher.name)}"
-
-    def destination(self) -> Graph | None:
-        found = (named(each.dispatchers, self.dispatcher.name) for each in self.owners(self.dispatcher))
-        return next((each.signature for each in found if each), None)
-
-
-class CallDelegate(DispatcherNode):
-    classes = ("K2Node_CallDelegate",)
-    label = "Call"
-
-
-class AddDelegate(DispatcherNode):
-    classes = ("K2Node_AddDelegate",)
-    label = "Bind Event to"
-
-
-class AssignDelegate(DispatcherNode):
-    classes = ("K2Node_AssignDelegate",)
-    label = "Assign"
-
-
-class RemoveDelegate(DispatcherNode):
-    classes = ("K2Node_RemoveDelegate",)
-    label = "Unbind Event from"
-
-
-class ClearDelegate(DispatcherNode):
-    classes = ("K2Node_ClearDelegate",)
-    label = "Unbind all Events from"
-
-
-class CreateDelegate(NodeKind):
-    classes = ("K2Node_CreateDelegate",)
-    label = "Create Event"
-
-
-class AIMoveTo(NodeKind):
-    classes = ("K2Node_AIMoveTo",)
-    label = "AI MoveTo"
+    def target_pin(self) -> PinSpec:
+        return takes("self", ANY_OBJECT, label=TARGET, flags=Pin.DEFAULT_IGNORED)

@@ -1,91 +1,242 @@
 """Nodes where execution enters or leaves a graph."""
 
-from typing import ClassVar
+from functools import cached_property
 
-from loomle_blueprint.kinds.base import NodeKind
-from loomle_blueprint.kinds.names import function_title, words
-from loomle_core.api import Properties
+from loomle_blueprint.kinds.base import NodeKind, Undeclared, switch
+from loomle_blueprint.kinds.calls import FunctionUser
+from loomle_blueprint.kinds.event_index import EventIndex
+from loomle_blueprint.kinds.names import words
+from loomle_blueprint.kinds.parameters import display_name, parameter_type, received_pins, returned_pins, user_pins
+from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, PinSpec, gives
+from loomle_blueprint.kinds.records import MEMBER_REFERENCE
+from loomle_blueprint.kinds.specs import NodeSpec
+from loomle_blueprint.kinds.wire_types import ANY_OBJECT, Signature, WireType, path_of
+from loomle_blueprint.model import Node, named
+from loomle_core.api import BOOL, FUNC, INT, NAME, NO_GUID, OBJECT, Function, Guid, Pin, Property, UserPin, fold
+
+_EVENT_PROPERTIES = ("EventReference", "bOverrideFunction", "bInternalEvent", "CustomFunctionName", "FunctionFlags")
+_OWN_FUNCTION = FUNC.BlueprintCallable | FUNC.BlueprintEvent | FUNC.Public
 
 
-class Event(NodeKind):
+def event_pins(parent: str, name: str, guid: Guid | None = None) -> list[PinSpec]:
+    return [gives("OutputDelegate", WireType("delegate", signature=Signature(parent, name, guid or NO_GUID))), THEN]
+
+
+class InEventGraph(NodeKind):
+    def why_not(self) -> str | None:
+        return None if self.graph.type == "GT_Ubergraph" else "it can be only in an event graph"
+
+
+class Event(InEventGraph, FunctionUser):
+    """Implements the event `member` of the ancestor or interface `owner`."""
+
     classes = ("K2Node_Event",)
+    saved = _EVENT_PROPERTIES
+
+    def read_spec(self) -> NodeSpec:
+        reference = self.node.reference("EventReference")
+        owner = path_of(reference.parent) or self.parent_class
+        function = self.reflection.function(owner, reference.name)
+        return NodeSpec(self.node.class_name, function.owner if function else owner, reference.name)
 
     def title(self) -> str:
-        name = self.node.reference("EventReference").name
-        return f"Event {function_title(name)}" if name != "None" else str(self.node.get("CustomFunctionName", "Event"))
+        if self.spec.member == "None":
+            return str(self.get("CustomFunctionName", "Event"))
+        return f"Event {self.function_title}"
+
+    def declare(self) -> list[PinSpec]:
+        function = self.function
+        return event_pins(function.owner, function.name, function.guid) + received_pins(function)
+
+    def why_not(self) -> str | None:
+        name = self.function.name
+        if any(each.is_output for each in self.function.parameters):
+            return f"{name} has outputs, so it is overridden with a function"
+        if self.reflection.is_a(self.own_class, self.function.owner) is False:
+            return f"{name} is an event of {self.function.owner.rpartition('.')[2]}, which this Blueprint is not"
+        if named(self.blueprint.listed_graphs("FunctionGraphs"), name):
+            return f"{name} is already overridden with a function"
+        return super().why_not()
+
+    def twin(self) -> Node | None:
+        return EventIndex(self.blueprint).find(self.spec.member)
+
+    def create(self) -> None:
+        function = self.function
+        self.store(
+            "EventReference", MEMBER_REFERENCE, self.records.member(function.name, function.owner, function.guid)
+        )
+        self.store("bOverrideFunction", BOOL, True)
 
 
-class CustomEvent(NodeKind):
+class CustomEvent(InEventGraph):
+    """Named `member`, or CustomEvent_<n>. With the path of a delegate type as `owner`, it takes its parameters."""
+
     classes = ("K2Node_CustomEvent",)
+    saved = ("bCallInEditor", *_EVENT_PROPERTIES)
+    own_fields = (switch("bCallInEditor"),)
+
+    def read_spec(self) -> NodeSpec:
+        return NodeSpec(self.node.class_name, member=self.get("CustomFunctionName", "None"))
 
     def title(self) -> str:
-        return str(self.node.get("CustomFunctionName", "Custom Event"))
+        return self.spec.member or "Custom Event"
+
+    def declare(self) -> list[PinSpec]:
+        if self.existing is None:
+            copied = received_pins(self.signature_at(self.spec.owner)) if self.spec.owner else []
+            return event_pins(self.own_class, self.spec.member) + [pin.starting_at("") for pin in copied]
+        pins = event_pins(self.own_class, self.get("CustomFunctionName", "None"), self.node.guid)
+        return pins + user_pins(self.node.export.user_pins, as_outputs=True)
+
+    def why_not(self) -> str | None:
+        if self.spec.member and not self.twin() and not EventIndex(self.blueprint).is_free(self.spec.member):
+            return f"the Blueprint already has something named {self.spec.member}"
+        parent = self.parent_class
+        if self.spec.member and (inherited := self.reflection.function(parent, self.spec.member)):
+            return f"{inherited.name} is a function of {inherited.owner.rpartition('.')[2]}"
+        return super().why_not()
+
+    def twin(self) -> Node | None:
+        return EventIndex(self.blueprint).find(self.spec.member)
+
+    def create(self) -> None:
+        self.store("CustomFunctionName", NAME, self.spec.member or EventIndex(self.blueprint).free_name("CustomEvent"))
+        if self.spec.owner:
+            self.node.export.user_pins = [
+                UserPin(each.name, self.records.pin_type(parameter_type(each)), Pin.OUTPUT)
+                for each in self.signature_at(self.spec.owner).parameters
+            ]
 
 
-class ComponentBoundEvent(NodeKind):
+class ComponentBoundEvent(InEventGraph):
+    """The dispatcher `member` of the class `owner`, on the component or widget named `scope`."""
+
     classes = ("K2Node_ComponentBoundEvent",)
+    saved = ("DelegatePropertyName", "DelegateOwnerClass", "ComponentPropertyName", *_EVENT_PROPERTIES)
+
+    def read_spec(self) -> NodeSpec:
+        owner, name = self.path_in("DelegateOwnerClass"), self.get("DelegatePropertyName", "None")
+        declared = self.reflection.property(owner, name) if owner else None
+        scope = self.get("ComponentPropertyName", "None")
+        return NodeSpec(self.node.class_name, declared.owner if declared else owner, name, scope=scope)
+
+    @cached_property
+    def dispatcher(self) -> Property:
+        return self.property_in(self.spec.owner, self.spec.member)
 
     def title(self) -> str:
-        return f"{words(self.node.get('DelegatePropertyName', 'None'))} ({self.node.get('ComponentPropertyName')})"
+        try:
+            return f"{display_name(self.dispatcher)} ({self.spec.scope})"
+        except Undeclared:
+            return f"{words(self.spec.member)} ({self.spec.scope})"
+
+    def declare(self) -> list[PinSpec]:
+        signature = self.signature_at(self.dispatcher.type.target)
+        return event_pins(self.own_class, self.get("CustomFunctionName", "None")) + received_pins(signature)
+
+    def why_not(self) -> str | None:
+        holder = self.property_in(self.own_class, self.spec.scope)
+        if self.reflection.is_a(holder.type.target, self.dispatcher.owner) is False:
+            return f"{holder.name} has no event {self.dispatcher.name}"
+        return super().why_not()
+
+    def twin(self) -> Node | None:
+        return EventIndex(self.blueprint).find(f"{self.spec.scope}.{self.spec.member}")
+
+    def create(self) -> None:
+        signature = Signature.at(self.dispatcher.type.target)
+        guid = self.signature_at(signature.path).guid
+        self.store("DelegatePropertyName", NAME, self.dispatcher.name)
+        self.store("DelegateOwnerClass", OBJECT, self.records.refer(self.dispatcher.owner))
+        self.store("ComponentPropertyName", NAME, self.spec.scope)
+        self.store("EventReference", MEMBER_REFERENCE, self.records.member(signature.name, signature.parent, guid))
+        self.store("bInternalEvent", BOOL, True)
+        asset = f"{self.blueprint.name}_" if self.release >= (4, 27) else ""
+        name = f"BndEvt__{asset}{self.spec.scope}_{self.node.name}_{signature.name}"
+        self.store("CustomFunctionName", NAME, name)
 
 
 class ActorBoundEvent(NodeKind):
     classes = ("K2Node_ActorBoundEvent",)
 
     def title(self) -> str:
-        return f"{words(self.node.get('DelegatePropertyName', 'None'))} ({self.name_of('EventOwner')})"
+        return f"{words(self.get('DelegatePropertyName', 'None'))} ({self.name_of('EventOwner')})"
 
 
-class EnhancedInputAction(NodeKind):
-    classes = ("K2Node_EnhancedInputAction",)
+class FunctionEnd(FunctionUser):
+    """In an override, `owner` is the ancestor or interface that declares the function."""
 
-    def title(self) -> str:
-        return f"EnhancedInputAction {self.name_of('InputAction')}"
+    saved = ("MetaData", "LocalVariables", "ExtraFlags", "FunctionReference", "bIsEditable")
 
-
-class InputAction(NodeKind):
-    classes = ("K2Node_InputAction",)
-
-    def title(self) -> str:
-        return f"InputAction {self.node.get('InputActionName')}"
+    @property
+    def parameters(self) -> list[UserPin]:
+        return self.existing.export.user_pins if self.existing else []
 
 
-class InputAxisEvent(NodeKind):
-    classes = ("K2Node_InputAxisEvent",)
-
-    def title(self) -> str:
-        return f"InputAxis {self.node.get('InputAxisName')}"
-
-
-class InputKey(NodeKind):
-    classes: ClassVar[tuple[str, ...]] = ("K2Node_InputKey", "K2Node_InputAxisKeyEvent", "K2Node_InputVectorAxisEvent")
-
-    def title(self) -> str:
-        key = self.node.get("InputKey") or self.node.get("AxisKey") or Properties()
-        return words(key.get("KeyName", "None"))
-
-
-class InputDebugKey(InputKey):
-    classes = ("K2Node_InputDebugKey",)
-
-    def title(self) -> str:
-        return f"Debug Key {super().title()}"
-
-
-class FunctionEntry(NodeKind):
+class FunctionEntry(FunctionEnd):
     classes = ("K2Node_FunctionEntry",)
+    is_deletable = False
+
+    def read_spec(self) -> NodeSpec:
+        parent = path_of(self.node.reference("FunctionReference").parent)
+        return NodeSpec(self.node.class_name, "" if fold(parent) == fold(self.own_class) else parent, self.graph.name)
 
     def title(self) -> str:
-        return function_title(self.node.graph.name)
+        return "Construction Script" if self.spec.member == "UserConstructionScript" else self.spec.member
+
+    def declare(self) -> list[PinSpec]:
+        if self.spec.owner:
+            return [THEN, *received_pins(self.function)]
+        pins = [THEN, *user_pins(self.parameters, as_outputs=True)]
+        if self.blueprint.type == "BPTYPE_FunctionLibrary":
+            pins.append(gives("__WorldContext", ANY_OBJECT, flags=Pin.HIDDEN))
+        return pins
+
+    def why_not(self) -> str | None:
+        return "the function has its entry node already" if self.graph.entry else None
+
+    def create(self) -> None:
+        guid = self.function.guid if self.spec.owner else None
+        self.store("FunctionReference", MEMBER_REFERENCE, self.records.member(self.graph.name, self.spec.owner, guid))
+        if not self.spec.owner:
+            is_static = self.blueprint.type == "BPTYPE_FunctionLibrary"
+            self.store("ExtraFlags", INT, _OWN_FUNCTION | FUNC.Static * is_static)
+            self.store("bIsEditable", BOOL, True)
 
 
-class FunctionResult(NodeKind):
+class FunctionResult(FunctionEnd):
+    """Its spec says nothing more: it takes its outputs from the function that it is in."""
+
     classes = ("K2Node_FunctionResult",)
     label = "Return Node"
 
+    @cached_property
+    def entry(self) -> FunctionEntry:
+        if (entry := self.graph.entry) is None:
+            raise Undeclared("it is not in a function", missing=True)
+        return FunctionEntry(self.workspace, self.graph, entry)
 
-class Tunnel(NodeKind):
-    classes = ("K2Node_Tunnel",)
+    @cached_property
+    def function(self) -> Function:
+        return self.entry.function
 
-    def title(self) -> str:
-        return "Inputs" if self.node.get("bCanHaveOutputs") else "Outputs"
+    @property
+    def sibling_parameters(self) -> list[UserPin]:
+        others = (each for each in self.graph.nodes_of(*self.classes) if each != self.existing)
+        return next((each.export.user_pins for each in others), [])
+
+    def declare(self) -> list[PinSpec]:
+        if self.entry.spec.owner:
+            return [EXECUTE, *returned_pins(self.function)]
+        return [EXECUTE, *user_pins(self.parameters if self.existing else self.sibling_parameters, as_outputs=False)]
+
+    def why_not(self) -> str | None:
+        is_function = self.graph.entry and self.graph.listed_in != "DelegateSignatureGraphs"
+        return None if is_function else "a return node can be only in a function"
+
+    def create(self) -> None:
+        package = self.node.package
+        self.store("FunctionReference", MEMBER_REFERENCE, package.copy_value(self.entry.get("FunctionReference")))
+        self.store("bIsEditable", BOOL, self.entry.get("bIsEditable"), False)
+        self.node.export.user_pins = package.copy_value(self.sibling_parameters)

@@ -1,73 +1,131 @@
 """Nodes that steer execution or arrange a graph."""
 
-from loomle_blueprint.kinds.base import NodeKind
-from loomle_blueprint.model import Timeline, named
+from typing import Any, ClassVar
+
+from loomle_blueprint.kinds.base import NodeField, NodeKind, Undeclared, switch
+from loomle_blueprint.kinds.names import words
+from loomle_blueprint.kinds.pin_specs import EXECUTE, WHOLE, Label, PinSpec, gives, node_text, takes
+from loomle_blueprint.kinds.series import Series
+from loomle_blueprint.kinds.wire_types import (
+    BOOLEAN,
+    INTEGER,
+    WILDCARD,
+    WireType,
+)
+from loomle_blueprint.model import is_exec
+from loomle_core.api import BOOL, INT, LINEAR_COLOR, Pin, byte_enum
+
+_MOVE_MODES = ("ECommentBoxMode::GroupMovement", "ECommentBoxMode::NoGroupMovement")
+
+
+def enum_cases(kind: NodeKind, path: str) -> list[tuple[str, Label]]:
+    """The entries that get a pin, with their labels."""
+    definition = kind.definition(path)
+    if not (definition.entries and definition.complete):
+        raise Undeclared(f"not all entries of {definition.name} are known")
+    namespace = "UObjectDisplayNames" if definition.is_native else ""
+    return [
+        (each.name, Label(each.label or words(each.name), namespace, namespace and f"{definition.name}.{each.name}"))
+        for each in definition.entries
+        if not each.hidden
+    ]
 
 
 class Branch(NodeKind):
     classes = ("K2Node_IfThenElse",)
     label = "Branch"
+    layout = (
+        EXECUTE,
+        takes("Condition", BOOLEAN).starting_at("true"),
+        gives("then", label=node_text("true")),
+        gives("else", label=node_text("false")),
+    )
 
 
-class Sequence(NodeKind):
-    classes = ("K2Node_ExecutionSequence",)
+class Sequence(Series):
+    classes: ClassVar[tuple[str, ...]] = ("K2Node_ExecutionSequence",)
     label = "Sequence"
+    adds, removes = "AddExecutionPin", "RemoveExecutionPin"
+    inserts = ("InsertExecutionPinBefore", "InsertExecutionPinAfter")
+    initial = fewest = 2
+
+    def item(self, index: int) -> tuple[str, ...]:
+        return (f"then_{index}",)
+
+    def read_count(self) -> int:
+        return sum(pin.is_output and is_exec(pin) for pin in self.node.pins)
+
+    def declare(self) -> list[PinSpec]:
+        return [EXECUTE, *(gives(name) for (name,) in self.items)]
 
 
-class SwitchEnum(NodeKind):
-    classes = ("K2Node_SwitchEnum",)
+class MultiGate(Sequence):
+    classes = ("K2Node_MultiGate",)
+    label = "MultiGate"
 
-    def title(self) -> str:
-        return f"Switch on {self.name_of('Enum')}"
+    def item(self, index: int) -> tuple[str, ...]:
+        return (f"Out {index}",)
 
-
-class SwitchInteger(NodeKind):
-    classes = ("K2Node_SwitchInteger",)
-    label = "Switch on Int"
-
-
-class SwitchString(NodeKind):
-    classes = ("K2Node_SwitchString",)
-    label = "Switch on String"
+    def declare(self) -> list[PinSpec]:
+        execute, *outputs = super().declare()
+        settings = (takes("IsRandom", BOOLEAN), takes("Loop", BOOLEAN), takes("StartIndex", INTEGER).starting_at("-1"))
+        return [execute, *outputs[:2], takes("Reset"), *settings, *outputs[2:]]
 
 
-class SwitchName(NodeKind):
-    classes = ("K2Node_SwitchName",)
-    label = "Switch on Name"
+class DoOnceMultiInput(Series):
+    classes = ("K2Node_DoOnceMultiInput",)
+    label = "DoOnce MultiInput"
+    adds, removes = "AddInputPin", "RemoveInputPin"
+    initial = fewest = 1
+    most = 26
 
+    def item(self, index: int) -> tuple[str, ...]:
+        letter = chr(ord("A") + index)
+        return f"{letter} In", f"{letter} Out"
 
-class ForEachElementInEnum(NodeKind):
-    classes = ("K2Node_ForEachElementInEnum",)
+    def read_count(self) -> int:
+        return min(1 + int(self.get("NumAdditionalInputs", 0)), self.most)
 
-    def title(self) -> str:
-        return f"ForEach {self.name_of('Enum')}"
+    def store_count(self) -> None:
+        self.store("NumAdditionalInputs", INT, self.count - 1, 0)
 
-
-class TimelineNode(NodeKind):
-    classes = ("K2Node_Timeline",)
-
-    @property
-    def timeline(self) -> Timeline | None:
-        return named(self.node.blueprint.timelines, self.title())
-
-    def title(self) -> str:
-        return str(self.node.get("TimelineName", "Timeline"))
-
-
-class Composite(NodeKind):
-    """A collapsed graph."""
-
-    classes = ("K2Node_Composite",)
-
-    def title(self) -> str:
-        return self.name_of("BoundGraph")
+    def declare(self) -> list[PinSpec]:
+        first, *others = self.items
+        return [pin for one, two in (first, ("Reset In", "Reset Out"), *others) for pin in (takes(one), gives(two))]
 
 
 class Knot(NodeKind):
     classes = ("K2Node_Knot",)
     label = "Reroute Node"
+    layout = (
+        takes("InputPin", WILDCARD, flags=Pin.DEFAULT_IGNORED, tie=WHOLE),
+        gives("OutputPin", WILDCARD, tie=WHOLE),
+    )
+
+    def admits(self, kind: WireType) -> bool:
+        return True
 
 
 class Comment(NodeKind):
     classes = ("EdGraphNode_Comment",)
+    module = "/Script/UnrealEd"
     label = "Comment"
+    layout = ()
+    saved = ("CommentColor", "FontSize", "bCommentBubbleVisible_InDetailsPanel", "bColorCommentBubble", "MoveMode")
+    own_fields = (
+        NodeField("CommentColor", LINEAR_COLOR),
+        NodeField("FontSize", INT, 18),
+        switch("bColorCommentBubble"),
+        NodeField("MoveMode", byte_enum("/Script/UnrealEd.ECommentBoxMode"), _MOVE_MODES[0], _MOVE_MODES),
+        NodeField("NodeWidth", INT, 400),
+        NodeField("NodeHeight", INT, 100),
+    )
+
+    def create(self) -> None:
+        for name in ("bCommentBubbleVisible_InDetailsPanel", "bCommentBubblePinned", "bCommentBubbleVisible"):
+            self.store(name, BOOL, False)
+
+    def write_field(self, field: NodeField, value: Any) -> None:
+        if field.type == INT and value <= 0:
+            raise ValueError("it must be above zero")
+        super().write_field(field, value)

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from loomle_blueprint.kinds.engine_names import ARITHMETIC, EQUALITIES, MEMBERS, ORDERINGS, TYPES
-
 _WORD_START = re.compile(r"(?<=[^A-Z\d\s(/])(?=[A-Z])|(?<=[^\d\s(.])(?=\d)")
 _MINOR_WORDS = {"in", "as", "to", "or", "and", "at", "by", "for", "from", "the", "on", "when", "with"}
 _HIDDEN_PREFIX = re.compile(r"^(K2_|BP_|Array_|Map_|Set_|Receive(?=[A-Z]))")
@@ -13,10 +11,16 @@ _TYPE = "(Bool|Byte|Int64|Int|Float|Double|Name|Str|Text|Object|Class|Vector2D|V
 _OPERATOR = re.compile(f"([A-Za-z]+)_{_TYPE}{_TYPE}")
 _CONVERSION = re.compile(r"Conv_(\w+?)To([A-Z]\w*)")
 
+_TYPES = {"Bool": "Boolean", "Double": "Float", "Int": "Integer", "Int64": "Integer64", "Str": "String"}
+_ARITHMETIC = {"Add": "+", "Subtract": "-", "Multiply": "*", "Divide": "/"}
+_ORDERINGS = {"Greater": ">", "GreaterEqual": ">=", "Less": "<", "LessEqual": "<="}
+_EQUALITIES = {"EqualEqual": "Equal", "NotEqual": "Not Equal"}
+
 
 @lru_cache(maxsize=4096)
-def words(name: str) -> str:
-    """`SetMaxWalkSpeed` is `Set Max Walk Speed`."""
+def words(name: str, is_bool: bool = False) -> str:
+    """`SetMaxWalkSpeed` is `Set Max Walk Speed`, and a bool's `bHidden` is `Hidden`."""
+    name = name[1:] if is_bool and name[:1] == "b" and name[1:2].isupper() else name
     found = [word[0].upper() + word[1:] for word in _WORD_START.sub(" ", name.replace("_", " ")).split()]
     found[1:-1] = [word.lower() if word.lower() in _MINOR_WORDS else word for word in found[1:-1]]
     return " ".join(found)
@@ -24,21 +28,22 @@ def words(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def function_title(name: str) -> str:
-    return MEMBERS.get(name) or _operator_title(name) or words(_HIDDEN_PREFIX.sub("", name))
+    """For a function whose display name is not known."""
+    return _operator_title(name) or words(_HIDDEN_PREFIX.sub("", name))
 
 
 def _operator_title(name: str) -> str | None:
     if match := _CONVERSION.fullmatch(name):
-        source, result = (TYPES.get(each, each) for each in match.groups())
+        source, result = (_TYPES.get(each, each) for each in match.groups())
         return f"To {result} ({source})"
     if match := _OPERATOR.fullmatch(name):
-        operation, left, right = (TYPES.get(each, each) for each in match.groups())
-        if operation in EQUALITIES:
-            return f"{EQUALITIES[operation]} ({left})"
-        if operation in ORDERINGS:
-            return f"{left} {ORDERINGS[operation]} {right}".lower()
-        if operation in ARITHMETIC:
-            return f"{left} {ARITHMETIC[operation]} {right}".lower().replace("integer", "int")
+        operation, left, right = (_TYPES.get(each, each) for each in match.groups())
+        if operation in _EQUALITIES:
+            return f"{_EQUALITIES[operation]} ({left})"
+        if operation in _ORDERINGS:
+            return f"{left} {_ORDERINGS[operation]} {right}".lower()
+        if operation in _ARITHMETIC:
+            return f"{left} {_ARITHMETIC[operation]} {right}".lower().replace("integer", "int")
     return None
 
 

@@ -1,40 +1,159 @@
 """Nodes that cast, create or fetch objects."""
 
+from typing import ClassVar
+
 from loomle_blueprint.kinds.base import NodeKind
+from loomle_blueprint.kinds.calls import chosen_class
 from loomle_blueprint.kinds.names import class_title, words
-from loomle_blueprint.model import named
+from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, Label, PinSpec, gives, takes
+from loomle_blueprint.kinds.specs import NodeSpec
+from loomle_blueprint.kinds.struct_members import member_default
+from loomle_blueprint.kinds.wire_types import (
+    ACTOR_PATH,
+    ANY_OBJECT,
+    BOOLEAN,
+    TRANSFORM_PATH,
+    WireType,
+    enum_of,
+    object_of,
+    struct_of,
+)
+from loomle_core.api import BOOL, CPF, OBJECT, OBJECT_CLASS, NodeTail, Pin, Property, fold
+
+_PLAYER_CONTROLLER = object_of("/Script/Engine.PlayerController")
 
 
 class DynamicCast(NodeKind):
-    classes = ("K2Node_DynamicCast",)
+    """`owner` is the class or interface to cast to. `variant` is empty or `pure`."""
+
+    classes: ClassVar[tuple[str, ...]] = ("K2Node_DynamicCast",)
+    saved = ("TargetType", "bIsPureCast")
+    source: ClassVar[PinSpec] = takes("Object", ANY_OBJECT)
+
+    def read_spec(self) -> NodeSpec:
+        tail = self.node.export.tail
+        is_pure = self.get("bIsPureCast") or (isinstance(tail, NodeTail) and tail.purity == 0)
+        return NodeSpec(self.node.class_name, self.path_in("TargetType"), variant="pure" if is_pure else "")
+
+    @property
+    def target_name(self) -> str:
+        return class_title(self.spec.owner.rpartition(".")[2] or "None")
 
     def title(self) -> str:
-        return f"Cast To {class_title(self.name_of('TargetType'))}"
+        return f"Cast To {self.target_name}"
+
+    def declare(self) -> list[PinSpec]:
+        target = self.definition(self.spec.owner)
+        kind = self.source.type._replace(target=target.path)
+        if target.kind == "interface" and kind.category == "object":
+            kind = kind._replace(category="interface")
+        # The pin keeps its name when the class is renamed, or the Editor's language changes.
+        saved = (
+            (pin.name for pin in self.existing.pins if pin.is_output and pin.type.subcategory_object)
+            if self.existing
+            else ()
+        )
+        name = next(iter(saved), None) or f"As{target.meta.get('DisplayName') or words(self.target_name)}"
+        pins = [self.source, gives(name, kind), gives("bSuccess", BOOLEAN, flags=Pin.HIDDEN * (not self.spec.variant))]
+        return pins if self.spec.variant else [EXECUTE, THEN, gives("CastFailed"), *pins]
+
+    def create(self) -> None:
+        self.store("TargetType", OBJECT, self.records.refer(self.spec.owner))
+        tail = self.node.export.tail
+        if isinstance(tail, NodeTail) and tail.purity is not None:
+            tail.purity = int(not self.spec.variant)
+        else:
+            self.store("bIsPureCast", BOOL, bool(self.spec.variant), False)
 
 
 class ClassDynamicCast(DynamicCast):
     classes = ("K2Node_ClassDynamicCast",)
+    source = takes("Class", WireType("class", "", OBJECT_CLASS))
 
     def title(self) -> str:
         return f"{super().title()} Class"
 
 
-class SpawnActor(NodeKind):
+class Constructor(NodeKind):
+    """Makes an object of the class on its Class pin, and has an input for each variable that is exposed on spawn."""
+
+    base_class: ClassVar[str]
+
+    def settings(self) -> list[PinSpec]:
+        raise NotImplementedError
+
+    def declare(self) -> list[PinSpec]:
+        chosen = chosen_class(self.pin("Class"), self.own_class)
+        pins = [EXECUTE, THEN, takes("Class", WireType("class", "", self.base_class))]
+        pins += [gives("ReturnValue", object_of(chosen or self.base_class)), *self.settings()]
+        if not chosen:
+            return pins
+        self.definition(chosen)
+        taken = {fold(pin.name) for pin in pins}
+        exposed = [each for each in self.reflection.properties(chosen) if _is_exposed(each)]
+        return pins + [self._exposed_pin(chosen, each) for each in exposed if fold(each.name) not in taken]
+
+    def _exposed_pin(self, cls: str, member: Property) -> PinSpec:
+        pin = takes(member.name, WireType.declared(member.type))
+        default = member_default(self.reflection, cls, member)
+        is_reference = pin.type.category in ("object", "class") and not pin.type.container
+        return pin.starting_at(default or "None" * is_reference)
+
+    def follows(self, pin: Pin) -> bool:
+        return fold(pin.name) == "class" and not pin.is_output
+
+
+def _is_exposed(member: Property) -> bool:
+    exposed = member.flags & CPF.ExposeOnSpawn or member.meta.get("ExposeOnSpawn", "false").lower() != "false"
+    return bool(exposed) and not member.flags & CPF.DisableEditOnInstance and not member.type.kind.endswith("delegate")
+
+
+class SpawnActor(Constructor):
     classes = ("K2Node_SpawnActorFromClass",)
+    base_class = ACTOR_PATH
 
     def title(self) -> str:
-        pin = named(self.node.pins, "Class")
+        pin = self.pin("Class")
         if pin and pin.default_object and not pin.links:
             return f"SpawnActor {words(class_title(pin.default_object.name))}"
-        return "SpawnActor"
+        return "SpawnActor" if self.existing else "Spawn Actor from Class"
+
+    def settings(self) -> list[PinSpec]:
+        collisions = takes("CollisionHandlingOverride", enum_of("/Script/Engine.ESpawnActorCollisionHandlingMethod"))
+        scale = takes("TransformScaleMethod", enum_of("/Script/Engine.ESpawnActorScaleMethod"), flags=Pin.ADVANCED)
+        return [
+            takes("SpawnTransform", struct_of(TRANSFORM_PATH)),
+            collisions._replace(default="Undefined"),
+            *[scale._replace(default="MultiplyWithRoot")] * (self.release >= (5, 2)),
+            takes("Owner", object_of(ACTOR_PATH), flags=Pin.ADVANCED),
+        ]
+
+    def why_not(self) -> str | None:
+        return "a construction script cannot spawn actors" if self.graph.root.name == "UserConstructionScript" else None
 
 
-class CreateWidget(NodeKind):
+class CreateWidget(Constructor):
     classes = ("K2Node_CreateWidget",)
+    module = "/Script/UMGEditor"
     label = "Create Widget"
+    base_class = "/Script/UMG.UserWidget"
+
+    def settings(self) -> list[PinSpec]:
+        return [takes("OwningPlayer", _PLAYER_CONTROLLER)]
+
+
+class ConstructObject(Constructor):
+    classes = ("K2Node_GenericCreateObject",)
+    label = "Construct Object from Class"
+    base_class = OBJECT_CLASS
+
+    def settings(self) -> list[PinSpec]:
+        return [takes("self", ANY_OBJECT, label=Label("Outer"))]
 
 
 class GetSubsystem(NodeKind):
+    """`owner` is the subsystem's class."""
+
     classes = (
         "K2Node_GetSubsystem",
         "K2Node_GetSubsystemFromPC",
@@ -42,8 +161,21 @@ class GetSubsystem(NodeKind):
         "K2Node_GetEditorSubsystem",
     )
 
+    def read_spec(self) -> NodeSpec:
+        return NodeSpec(self.node.class_name, self.path_in("CustomClass"))
+
     def title(self) -> str:
-        return f"Get {class_title(self.name_of('CustomClass'))}"
+        return f"Get {class_title(self.spec.owner.rpartition('.')[2] or 'None')}"
+
+    def declare(self) -> list[PinSpec]:
+        result = gives("ReturnValue", object_of(self.spec.owner))
+        if self.spec.kind == "K2Node_GetSubsystemFromPC":
+            return [takes("PlayerController", _PLAYER_CONTROLLER), result]
+        needs_world = self.spec.kind == "K2Node_GetSubsystem" and self.blueprint.type == "BPTYPE_FunctionLibrary"
+        return [takes("WorldContext", ANY_OBJECT)] * needs_world + [result]
+
+    def create(self) -> None:
+        self.store("CustomClass", OBJECT, self.records.refer(self.spec.owner))
 
 
 class AddComponent(NodeKind):
@@ -51,11 +183,6 @@ class AddComponent(NodeKind):
 
     def title(self) -> str:
         return f"Add {words(class_title(self.name_of('TemplateType')))}"
-
-
-class ConstructObject(NodeKind):
-    classes = ("K2Node_GenericCreateObject",)
-    label = "Construct Object from Class"
 
 
 class LoadAsset(NodeKind):

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 from loomle_blueprint.model.members import MemberReference
 from loomle_blueprint.model.variables import LocalVariable
 from loomle_blueprint.model.view import View
-from loomle_core.api import Export, Pin, Properties
+from loomle_core.api import GUID, INT, OBJECT, Export, Guid, Object, Pin, Properties, array
 
 if TYPE_CHECKING:
     from loomle_blueprint.model.blueprint import Blueprint
 
 _K2_SCHEMAS = ("/Script/BlueprintGraph.EdGraphSchema_K2", "/Script/UMGEditor.WidgetGraphSchema")
+_AFTER_NODES = ("bEditable", "bAllowDeletion", "bAllowRenaming", "SubGraphs", "GraphGuid", "InterfaceGuid")
 _TYPES = {"UbergraphPages": "GT_Ubergraph", "MacroGraphs": "GT_Macro"}
 
 
@@ -21,6 +22,15 @@ def is_graph(export: Export) -> bool:
     return (
         "Graph" in name and "Node" not in name and ("GraphGuid" in export.properties or "Schema" in export.properties)
     )
+
+
+def unlist(owner: Export, name: str, entry: object) -> None:
+    """Take an entry out of a saved array. An empty array is not saved."""
+    entries = owner.properties.get(name, [])
+    if entry in entries:
+        entries.remove(entry)
+        if not entries:
+            owner.properties.remove(name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +100,19 @@ class Graph(View):
     @property
     def entry(self) -> "Node | None":
         """The entry node of a function."""
-        return next(iter(self.nodes_of("K2Node_FunctionEntry")), None)
+        entries = (each for each in self.get("Nodes", ()) if each and each.class_name == "K2Node_FunctionEntry")
+        return Node(entry, self.blueprint) if (entry := next(entries, None)) else None
+
+    def add_node(self, cls: Object | str, at: tuple[int, int]) -> "Node":
+        """An empty node. `wiring.spawn` makes whole ones."""
+        base = cls.rpartition(".")[2] if isinstance(cls, str) else cls.name
+        export = self.package.add_export(self.package.unique_name(self.export, base), cls, self.export)
+        for name, value in zip(("NodePosX", "NodePosY"), at, strict=True):
+            if value:
+                export.properties.set(name, INT, value)
+        export.properties.set("NodeGuid", GUID, Guid.new())
+        self.properties.setdefault("Nodes", array(OBJECT), [], before=_AFTER_NODES).append(export)
+        return Node(export, self.blueprint)
 
     @property
     def local_variables(self) -> list[LocalVariable]:
@@ -120,6 +142,15 @@ class Node(View):
     blueprint: "Blueprint"
 
     guid_property = "NodeGuid"
+
+    @staticmethod
+    def holding(pin: Pin) -> "Node":
+        from loomle_blueprint.model.blueprint import Blueprint
+
+        owner = pin.node
+        while isinstance(owner.outer, Export) and not owner.class_name.endswith("Blueprint"):
+            owner = owner.outer
+        return Node(pin.node, Blueprint(owner))
 
     @property
     def graph(self) -> Graph:

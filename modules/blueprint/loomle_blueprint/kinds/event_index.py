@@ -1,0 +1,51 @@
+"""The events of a Blueprint by what they answer to, so that adding one need not search its graphs."""
+
+from collections.abc import Iterator
+
+from loomle_blueprint.model import Blueprint, Node
+from loomle_core.api import Export, fold
+
+
+class EventIndex:
+    """Kept with the package. An entry is checked when it is found, so only new and renamed events need `note`."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.blueprint = blueprint
+        memo = blueprint.package.memo
+        if (key := (EventIndex, blueprint.export)) not in memo:
+            nodes = (node for graph in blueprint.graphs if not graph.is_leftover for node in graph.nodes)
+            memo[key] = {name: node for node in sorted(nodes, key=lambda each: each.is_enabled) for name in _keys(node)}
+        self._events: dict[str, Node] = memo[key]
+
+    def note(self, node: Node) -> None:
+        self._events.update(dict.fromkeys(_keys(node), node))
+
+    def find(self, name: str) -> Node | None:
+        """By function name, by `Component.Dispatcher`, or by the path of an Input Action."""
+        node = self._events.get(fold(name))
+        return node if node and node.exists and fold(name) in _keys(node) else None
+
+    def is_free(self, name: str) -> bool:
+        """Whether no event, graph, variable, component or Timeline has this name."""
+        blueprint = self.blueprint
+        others = (*blueprint.declarations, *blueprint.components, *blueprint.timelines)
+        is_graph = isinstance(blueprint.package.child(blueprint.export, name), Export)
+        return not (self.find(name) or is_graph or any(fold(each.name) == fold(name) for each in others))
+
+    def free_name(self, base: str) -> str:
+        memo, key = self.blueprint.package.memo, (EventIndex, base)
+        while not self.is_free(name := f"{base}_{memo.setdefault(key, 0)}"):
+            memo[key] += 1
+        return name
+
+
+def _keys(node: Node) -> Iterator[str]:
+    kind = node.class_name
+    if kind == "K2Node_Event":
+        yield fold(node.reference("EventReference").name)
+    elif kind == "K2Node_ComponentBoundEvent":
+        yield fold(f"{node.get('ComponentPropertyName')}.{node.get('DelegatePropertyName')}")
+    elif kind == "K2Node_EnhancedInputAction" and (action := node.get("InputAction")):
+        yield fold(action.path)
+    if "Event" in kind and (name := node.get("CustomFunctionName")):
+        yield fold(name)

@@ -1,0 +1,157 @@
+"""Nodes that build and take apart structs."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+from loomle_blueprint.kinds.base import NodeField, NodeKind, Undeclared
+from loomle_blueprint.kinds.names import words
+from loomle_blueprint.kinds.parameters import display_name
+from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, Label, PinSpec, gives, takes
+from loomle_blueprint.kinds.specs import NodeSpec
+from loomle_blueprint.kinds.struct_members import member_default, native_function, visible_members
+from loomle_blueprint.kinds.wire_types import WireType, struct_of
+from loomle_core.api import (
+    BOOL,
+    NAME,
+    NO_GUID,
+    OBJECT,
+    STR,
+    TEXT,
+    Pin,
+    Properties,
+    Property,
+    Text,
+    array,
+    fold,
+    struct,
+)
+
+_OPTIONAL_PINS = array(struct("/Script/BlueprintGraph.OptionalPinFromProperty"))
+_ALWAYS_SHOWN = 2
+"""Of more than five pins, the members after these are folded away."""
+
+
+class StructNode(NodeKind):
+    """`owner` is the struct. Its label comes before that name. `ShownMembers` stands for ShowPinForProperties."""
+
+    saved = ("bMadeAfterOverridePinRemoval", "ShowPinForProperties", "StructType")
+    own_fields = (NodeField("ShownMembers", array(NAME)),)
+    writes: ClassVar[bool] = True
+    shows_all: ClassVar[bool] = True
+
+    def read_spec(self) -> NodeSpec:
+        return NodeSpec(self.node.class_name, self.path_in("StructType"))
+
+    @property
+    def struct_name(self) -> str:
+        return self.spec.owner.rpartition(".")[2] or "None"
+
+    def title(self) -> str:
+        return f"{self.label} {words(self.struct_name) if self.release >= (5, 4) else self.struct_name}"
+
+    @cached_property
+    def members(self) -> list[Property]:
+        self.definition(self.spec.owner)
+        if members := visible_members(self.reflection, self.spec.owner, self.writes):
+            return members
+        raise Undeclared(f"no members of {self.struct_name} are known to be open to Blueprints")
+
+    @cached_property
+    def shown(self) -> list[Property]:
+        records = self.get("ShowPinForProperties", ())
+        saved = {_identity(each.get("PropertyName", "")): each.get("bShowPin", False) for each in records}
+        return [each for each in self.members if saved.get(_identity(each.name), self.shows_all)]
+
+    def whole_pin_name(self, is_output: bool) -> str:
+        """The pin keeps its name when the struct is renamed."""
+        pins = self.existing.pins if self.existing else ()
+        return next((pin.name for pin in pins if pin.is_output == is_output), self.struct_name)
+
+    def member_pins(self) -> list[PinSpec]:
+        pins = []
+        for member in self.shown:
+            pin = PinSpec(member.name, not self.writes, WireType.declared(member.type))
+            pin = pin._replace(label=Label(display_name(member)), guid=member.guid or NO_GUID)
+            pins.append(
+                pin.starting_at(member_default(self.reflection, self.spec.owner, member)) if self.writes else pin
+            )
+        if self.shows_all and len(pins) > _ALWAYS_SHOWN + 2:
+            pins[_ALWAYS_SHOWN:] = [pin.flagged(Pin.ADVANCED) for pin in pins[_ALWAYS_SHOWN:]]
+        return pins
+
+    def why_not(self) -> str | None:
+        if self.shows_all and (function := native_function(self.reflection, self.spec.owner, self.writes)):
+            return f"{self.struct_name} has a function for that, {function.name}"
+        return None
+
+    def create(self) -> None:
+        self.store("bMadeAfterOverridePinRemoval", BOOL, True)
+        self.store("StructType", OBJECT, self.records.refer(self.spec.owner, "struct"))
+
+    def refresh(self) -> None:
+        saved = {fold(each.get("PropertyName", "")): each for each in self.get("ShowPinForProperties", ())}
+        records = [saved.get(fold(member.name)) or _optional_pin(member) for member in self.members]
+        for member, record in zip(self.members, records, strict=True):
+            record.set("bShowPin", BOOL, member in self.shown)
+        self.store("ShowPinForProperties", _OPTIONAL_PINS, records)
+
+    def write_field(self, field: NodeField, value: Any) -> None:
+        if field not in self.own_fields:
+            return super().write_field(field, value)
+        known = {fold(name): each for each in self.members for name in (each.name, each.authored_name)}
+        if unknown := [name for name in value or () if fold(name) not in known]:
+            names = ", ".join(each.authored_name for each in self.members)
+            raise ValueError(f"{self.struct_name} has no member {unknown[0]}. It has {names}")
+        chosen = [known[fold(name)] for name in value or ()]
+        self.shown = [each for each in self.members if each in chosen or (value is None and self.shows_all)]
+
+
+def _identity(name: str) -> str:
+    """A member of a user-defined struct keeps the Guid at the end of its name when it is renamed."""
+    return fold(name)[-32:] if len(name) > 34 and name[-33] == "_" else fold(name)
+
+
+def _optional_pin(member: Property) -> Properties:
+    return Properties.of(
+        PropertyName=(NAME, member.name),
+        PropertyFriendlyName=(STR, display_name(member)),
+        PropertyTooltip=(TEXT, Text()),
+        CategoryName=(NAME, member.meta.get("Category") or "None"),
+        bShowPin=(BOOL, True),
+        bCanToggleVisibility=(BOOL, True),
+        bPropertyIsCustomized=(BOOL, False),
+        bHasOverridePin=(BOOL, False),
+        bIsMarkedForAdvancedDisplay=(BOOL, False),
+        bIsOverrideEnabled=(BOOL, True),
+        bIsSetValuePinVisible=(BOOL, True),
+        bIsOverridePinVisible=(BOOL, True),
+    )
+
+
+class BreakStruct(StructNode):
+    classes = ("K2Node_BreakStruct",)
+    label = "Break"
+    writes = False
+
+    def declare(self) -> list[PinSpec]:
+        kind = struct_of(self.spec.owner)._replace(is_reference=True, is_const=True)
+        return [takes(self.whole_pin_name(False), kind), *self.member_pins()]
+
+
+class MakeStruct(StructNode):
+    classes = ("K2Node_MakeStruct",)
+    label = "Make"
+
+    def declare(self) -> list[PinSpec]:
+        return [gives(self.whole_pin_name(True), struct_of(self.spec.owner)), *self.member_pins()]
+
+
+class SetFieldsInStruct(StructNode):
+    classes = ("K2Node_SetFieldsInStruct",)
+    label = "Set members in"
+    shows_all = False
+
+    def declare(self) -> list[PinSpec]:
+        kind = struct_of(self.spec.owner)._replace(is_reference=True)
+        ends = takes("StructRef", kind)._replace(passes_to="StructOut"), gives("StructOut", kind)
+        return [EXECUTE, THEN, ends[0], ends[1]._replace(passes_to="StructRef"), *self.member_pins()]

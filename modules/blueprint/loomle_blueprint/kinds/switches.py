@@ -1,0 +1,113 @@
+"""Nodes that branch on a value."""
+
+from typing import Any, ClassVar
+
+from loomle_blueprint.kinds.base import NodeField, switch
+from loomle_blueprint.kinds.containers import EnumNode
+from loomle_blueprint.kinds.flow import enum_cases
+from loomle_blueprint.kinds.pin_specs import EXECUTE, PinSpec, gives, takes
+from loomle_blueprint.kinds.series import Series
+from loomle_blueprint.kinds.wire_types import INTEGER, MATH_LIBRARY, WireType, enum_of, object_of
+from loomle_blueprint.model import is_exec
+from loomle_core.api import INT, NAME, Pin, array, fold
+
+_DEFAULT_PIN = switch("bHasDefaultPin", True)
+_CASES = NodeField("PinNames", array(NAME), [])
+_CASES_ALWAYS_SHOWN = 3
+
+
+def _selection(kind: WireType, comparison: str, library: str = MATH_LIBRARY) -> list[PinSpec]:
+    flags = Pin.HIDDEN | Pin.NOT_CONNECTABLE | Pin.DEFAULT_READ_ONLY
+    function = takes(comparison, object_of(library), flags=flags)._replace(default=library.replace(".", ".Default__"))
+    return [EXECUTE, takes("Selection", kind).zeroed(), function]
+
+
+class SwitchEnum(EnumNode):
+    classes = ("K2Node_SwitchEnum",)
+    label = "Switch on"
+    saved = ("Enum", "EnumEntries")
+
+    def declare(self) -> list[PinSpec]:
+        cases = [gives(name, label=label) for name, label in enum_cases(self, self.spec.owner)]
+        if len(cases) > _CASES_ALWAYS_SHOWN + 2:
+            cases[_CASES_ALWAYS_SHOWN:] = [pin.flagged(Pin.ADVANCED) for pin in cases[_CASES_ALWAYS_SHOWN:]]
+        return _selection(enum_of(self.spec.owner), "NotEqual_ByteByte") + cases
+
+    def refresh(self) -> None:
+        self.store("EnumEntries", array(NAME), [name for name, _ in enum_cases(self, self.spec.owner)])
+
+
+class Switch(Series):
+    adds, removes = "AddExecutionPin", "RemoveExecutionPin"
+
+    def selection(self) -> list[PinSpec]:
+        raise NotImplementedError
+
+    def declare(self) -> list[PinSpec]:
+        default = [gives("Default")] if self.get("bHasDefaultPin", True) else []
+        return [*default, *self.selection(), *(gives(name) for (name,) in self.items)]
+
+    def index_of(self, pin: Pin) -> int | None:
+        return super().index_of(pin) if pin.is_output else None
+
+
+class SwitchInteger(Switch):
+    classes = ("K2Node_SwitchInteger",)
+    label = "Switch on Int"
+    saved = ("StartIndex", "bHasDefaultPin")
+    own_fields = (NodeField("StartIndex", INT, 0), _DEFAULT_PIN)
+
+    def selection(self) -> list[PinSpec]:
+        return _selection(INTEGER, "NotEqual_IntInt")
+
+    def item(self, index: int) -> tuple[str, ...]:
+        return (str(self.get("StartIndex", 0) + index),)
+
+    def read_count(self) -> int:
+        return sum(pin.is_output and is_exec(pin) and fold(pin.name) != "default" for pin in self.node.pins)
+
+
+class SwitchName(Switch):
+    classes: ClassVar[tuple[str, ...]] = ("K2Node_SwitchName",)
+    label = "Switch on Name"
+    saved = ("PinNames", "bIsCaseSensitive", "bHasDefaultPin")
+    own_fields: ClassVar[tuple[NodeField, ...]] = (_CASES, _DEFAULT_PIN)
+
+    def selection(self) -> list[PinSpec]:
+        return _selection(WireType("name"), "NotEqual_NameName")
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.get("PinNames", ()))
+
+    def item(self, index: int) -> tuple[str, ...]:
+        return (self.get("PinNames")[index],)
+
+    def read_count(self) -> int:
+        return len(self.names)
+
+    def add_item(self, index: int) -> None:
+        taken = set(map(fold, self.names))
+        name = next(f"Case_{n}" for n in range(len(taken) + 1) if f"case_{n}" not in taken)
+        self.write_field(_CASES, [*self.names, name])
+
+    def remove_item(self, index: int) -> None:
+        self.write_field(_CASES, [name for place, name in enumerate(self.names) if place != index])
+
+    def write_field(self, field: NodeField, value: Any) -> None:
+        if field == _CASES:
+            if len({"default", *map(fold, value)}) <= len(value):
+                raise ValueError("the cases must differ by more than letter case, and none can be Default")
+            value = list(value)
+            self.count = len(value)
+        super().write_field(field, value)
+
+
+class SwitchString(SwitchName):
+    classes = ("K2Node_SwitchString",)
+    label = "Switch on String"
+    own_fields = (_CASES, switch("bIsCaseSensitive"), _DEFAULT_PIN)
+
+    def selection(self) -> list[PinSpec]:
+        comparison = "NotEqual_StrStr" if self.get("bIsCaseSensitive") else "NotEqual_StriStri"
+        return _selection(WireType("string"), comparison, "/Script/Engine.KismetStringLibrary")

@@ -1,0 +1,107 @@
+"""Nodes that start a task and go on when its proxy object says so."""
+
+from functools import cached_property
+from typing import ClassVar
+
+from loomle_blueprint.kinds.base import Undeclared
+from loomle_blueprint.kinds.calls import FunctionUser
+from loomle_blueprint.kinds.parameters import call_pins, listed, native_label, received_pins
+from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, Label, PinSpec, gives
+from loomle_blueprint.kinds.specs import NodeSpec
+from loomle_blueprint.kinds.wire_types import object_of
+from loomle_core.api import NAME, OBJECT, Function, Pin, fold
+
+
+class AsyncAction(FunctionUser):
+    """`owner` and `member` name the static function that makes the proxy."""
+
+    classes: ClassVar[tuple[str, ...]] = ("K2Node_AsyncAction",)
+    saved = ("ProxyFactoryFunctionName", "ProxyFactoryClass", "ProxyClass")
+    always_gives_proxy: ClassVar[bool] = False
+
+    def read_spec(self) -> NodeSpec:
+        name = self.get("ProxyFactoryFunctionName", "None")
+        return NodeSpec(self.node.class_name, self.path_in("ProxyFactoryClass"), name)
+
+    def title(self) -> str:
+        return self.label or self.function_title
+
+    @property
+    def proxy_class(self) -> str:
+        if returned := self.function.parameter("ReturnValue"):
+            return returned.type.target
+        raise Undeclared(f"what {self.function.name} returns is not known")
+
+    def declare(self) -> list[PinSpec]:
+        pins = [EXECUTE, THEN]
+        exposed = self.definition(self.proxy_class).meta.get("ExposedAsyncProxy")
+        if exposed is not None or self.always_gives_proxy:
+            pins.append(gives("AsyncTaskProxy", object_of(self.proxy_class), label=Label(exposed or "AsyncTask")))
+        outcomes = [each for each in self.reflection.properties(self.proxy_class) if each.type.kind == "mcdelegate"]
+        if not outcomes:
+            raise Undeclared(f"the delegates of {self.proxy_class} are not known")
+        pins += [gives(each.name, label=native_label(each)) for each in outcomes]
+        pins += [each.starting_at("") for each in received_pins(self.signature_at(outcomes[0].type.target))]
+        hidden = listed(self.function, "HidePin")
+        inputs = (each for each in call_pins(self.function, self.shows_world_context) if not each.is_output)
+        return pins + [each.flagged(Pin.HIDDEN * (fold(each.name) in hidden)) for each in inputs]
+
+    def why_not(self) -> str | None:
+        return "a task works only in an event graph or a macro" if self.graph.type == "GT_Function" else None
+
+    def create(self) -> None:
+        self.store("ProxyFactoryFunctionName", NAME, self.function.name)
+        self.store("ProxyFactoryClass", OBJECT, self.records.refer(self.function.owner))
+        self.store("ProxyClass", OBJECT, self.records.refer(self.proxy_class))
+
+
+class GameplayTask(AsyncAction):
+    classes: ClassVar[tuple[str, ...]] = ("K2Node_LatentGameplayTaskCall",)
+    module: ClassVar[str] = "/Script/GameplayTasksEditor"
+    always_gives_proxy = True
+
+    def declare(self) -> list[PinSpec]:
+        if self.function.parameter("Class"):
+            raise Undeclared("a task that spawns an actor has pins that only the Editor can derive")
+        return super().declare()
+
+
+class AbilityTask(GameplayTask):
+    classes = ("K2Node_LatentAbilityCall",)
+    module = "/Script/GameplayAbilitiesEditor"
+
+    def why_not(self) -> str | None:
+        if self.reflection.is_a(self.own_class, "/Script/GameplayAbilities.GameplayAbility") is False:
+            return "an ability task works only in a Gameplay Ability"
+        return super().why_not()
+
+
+class FixedTask(AsyncAction):
+    """Its class names the factory, so its spec and its node do not."""
+
+    classes: ClassVar[tuple[str, ...]] = ()
+    factory: ClassVar[tuple[str, str]]
+
+    def read_spec(self) -> NodeSpec:
+        return NodeSpec(self.node.class_name)
+
+    @cached_property
+    def function(self) -> Function:
+        return self.function_in(*self.factory)
+
+    def create(self) -> None:
+        pass
+
+
+class PlayMontage(FixedTask):
+    classes = ("K2Node_PlayMontage",)
+    module = "/Script/AnimGraph"
+    label = "Play Montage"
+    factory = ("/Script/AnimGraphRuntime.PlayMontageCallbackProxy", "CreateProxyObjectForPlayMontage")
+
+
+class AIMoveTo(FixedTask):
+    classes = ("K2Node_AIMoveTo",)
+    module = "/Script/AIGraph"
+    label = "AI MoveTo"
+    factory = ("/Script/AIModule.AIBlueprintHelperLibrary", "CreateMoveToProxyObject")

@@ -1,0 +1,46 @@
+"""Making, linking and rebuilding nodes as the Editor does.
+
+Every function that changes something takes an `Edit`, which gathers the nodes touched and whatever was lost.
+They refuse with a SalError, and may have changed the draft by then: a failed Patch is thrown away.
+"""
+
+from loomle_blueprint.wiring.defaults import reset_default, set_default
+from loomle_blueprint.wiring.edit import Edit, Loss
+from loomle_blueprint.wiring.fields import reset_field, set_field
+from loomle_blueprint.wiring.judging import fits, judge, judge_as_typed
+from loomle_blueprint.wiring.links import break_links, connect, disconnect
+from loomle_blueprint.wiring.nodes import copy_node, remove_node, spawn, why_not_copy, why_not_spawn
+from loomle_blueprint.wiring.rebuilding import expected_pins, rebuild
+from loomle_blueprint.wiring.rules import Verdict
+from loomle_blueprint.wiring.splitting import recombine, split, split_operations
+from loomle_blueprint.wiring.variable_pins import add_pin, insert_pin, remove_last_pin, remove_pin
+
+__all__ = [
+    "Edit",
+    "Loss",
+    "Verdict",
+    "add_pin",
+    "break_links",
+    "connect",
+    "copy_node",
+    "disconnect",
+    "expected_pins",
+    "fits",
+    "insert_pin",
+    "judge",
+    "judge_as_typed",
+    "rebuild",
+    "recombine",
+    "remove_last_pin",
+    "remove_node",
+    "remove_pin",
+    "reset_default",
+    "reset_field",
+    "set_default",
+    "set_field",
+    "spawn",
+    "split",
+    "split_operations",
+    "why_not_copy",
+    "why_not_spawn",
+]

@@ -1,0 +1,162 @@
+"""Adding, copying and removing nodes."""
+
+from typing import Any
+
+from loomle_blueprint.kinds import NodeKind, NodeSpec, Undeclared
+from loomle_blueprint.kinds.delegates import AssignDelegate
+from loomle_blueprint.kinds.event_index import EventIndex
+from loomle_blueprint.kinds.names import words
+from loomle_blueprint.model import Blueprint, Graph, Node, linked_pins
+from loomle_blueprint.model.graphs import unlist
+from loomle_blueprint.wiring.edit import Edit
+from loomle_blueprint.wiring.links import connect, settle
+from loomle_blueprint.wiring.spawning import make_node
+from loomle_core.api import (
+    Export,
+    Guid,
+    NodeTail,
+    PackageError,
+    SalError,
+    SoftPath,
+    deep_copy,
+    fold,
+    leaves,
+    refs_in,
+)
+
+_EDITOR_STATE = ("LastEditedDocuments", "WatchedPins", "PinWatches", "Breakpoints")
+_NOT_COPIED = {"NodePosX", "NodePosY", "NodeGuid", "NodeComment", "ErrorType", "ErrorMsg", "bHasCompilerMessage"}
+_NOT_COPIED |= {"bCommentBubblePinned", "bCommentBubbleVisible", "EnabledState", "bUserSetEnabledState"}
+
+
+def why_not_spawn(kind: NodeKind) -> str | None:
+    """For a preview: every reason that `spawn` has to refuse."""
+    try:
+        if problem := kind.graph.why_read_only or kind.why_not():
+            return problem
+        kind.pins()
+    except Undeclared as error:
+        return str(error)
+    twin = kind.twin()
+    if twin and (twin.is_enabled or twin.graph != kind.graph):
+        return f"it exists already, as @{twin.id} in {twin.graph.name}"
+    return None
+
+
+def spawn(edit: Edit, spec: NodeSpec, graph: Graph, at: tuple[int, int] = (0, 0)) -> Node:
+    """Add a node. An event whose disabled placeholder is in the graph gives that node, where it stands."""
+    kind = edit.kinds.preview(spec, graph)
+    if problem := why_not_spawn(kind):
+        raise SalError("validation.spawn_failed", f"{kind.title()} cannot be added: {problem}.")
+    if placeholder := kind.twin():
+        edit.touched[placeholder] = None
+        return placeholder
+    node = make_node(edit, kind, at)
+    if isinstance(kind, AssignDelegate) and (delegate := kind.pin("Delegate")):
+        index, name = EventIndex(graph.blueprint), f"{spec.member}_Event"
+        handler = NodeSpec(
+            "K2Node_CustomEvent", kind.dispatcher.type.target, name if index.is_free(name) else index.free_name(name)
+        )
+        connect(edit, spawn(edit, handler, graph, (at[0] - 160, at[1] + 160)).pins[0], delegate)
+    return node
+
+
+def why_not_copy(source: Node, graph: Graph) -> str | None:
+    """A copy is made without knowing the class, so the node must stand alone and be in the same format."""
+    if source.package.version.engine != graph.package.version.engine:
+        return f"its only sample was saved by {source.package.version}, and this asset by {graph.package.version}"
+    if (
+        source.graph.type == "GT_Ubergraph" != graph.type
+        and not any(not pin.is_output for pin in source.pins if pin.type.category == "exec")
+        and any(pin.type.category == "exec" for pin in source.pins)
+    ):
+        return "it can be only in an event graph"
+    own = {source.export, source.blueprint.generated_class}
+    held = [ref for ref in refs_in(source.properties) if isinstance(ref, Export) and ref not in own]
+    uses_self = source.blueprint != graph.blueprint and any(
+        isinstance(tag.value, type(source.properties)) and tag.value.get("bSelfContext") for tag in source.properties
+    )
+    has_template = source.class_name == "K2Node_AddComponent"
+    if (
+        source.package.children(source.export)
+        or has_template
+        or uses_self
+        or (held and source.package is not graph.package)
+    ):
+        return f"{words(source.class_name.removeprefix('K2Node_'))} depends on other objects of its Blueprint"
+    return graph.why_read_only
+
+
+def copy_node(edit: Edit, source: Node, graph: Graph, at: tuple[int, int] = (0, 0)) -> Node:
+    """Add a copy of a saved node of any class, from any package, with its values and without its links."""
+    if problem := why_not_copy(source, graph):
+        raise SalError("resolution.palette_not_spawnable", f"The node cannot be copied: {problem}.")
+    package = graph.package
+    node = graph.add_node(package.copy_value(source.export.cls, source.package) or source.class_path, at)
+    names = {}
+    if function := source.get("CustomFunctionName"):
+        names[function] = EventIndex(graph.blueprint).free_name(function.rstrip("0123456789").rstrip("_"))
+    ids = {pin.id: Guid.new() for pin in source.pins}
+
+    def adopt(leaf: Any) -> Any:
+        if isinstance(leaf, Guid | str):
+            return ids.get(leaf) or names.get(leaf, leaf)  # type: ignore[arg-type]
+        return node.export if leaf is source.export else leaf
+
+    tags = [tag for tag in source.properties if tag.name not in _NOT_COPIED]
+    tags, tail = deep_copy((tags, source.export.tail), adopt)
+    assert isinstance(tail, NodeTail)
+    for pin in tail.pins:
+        pin.links = []
+        if pin.type.member_parent is source.blueprint.generated_class or pin.name == "self" == pin.type.subcategory:
+            pin.type.member_parent = pin.type.member_parent and graph.blueprint.generated_class
+    try:
+        tags, node.export.tail = package.copy_value((tags, tail), source.package)
+    except PackageError as error:
+        raise SalError("resolution.palette_not_spawnable", f"The node cannot be copied. {error.message}") from error
+    node.properties.tags[:0] = tags
+    EventIndex(graph.blueprint).note(node)
+    edit.touched[node] = None
+    return node
+
+
+def remove_node(edit: Edit, node: Node, *, force: bool = False) -> None:
+    """Remove a node with its links and all that belongs to it. `force` is for a graph that goes as a whole."""
+    kind = edit.kinds.of(node)
+    if not (kind.is_deletable or force):
+        raise SalError("validation.node_not_deletable", f"{kind.title()} is part of its graph, and goes only with it.")
+    neighbours = []
+    for pin in node.pins:
+        for other in linked_pins(pin):
+            edit.unlink(pin, other)
+            neighbours.append(other)
+    kind.dismantle()
+    graph, gone = node.graph, node.package.subtree(node.export)
+    unlist(graph.export, "Nodes", node.export)
+    for inner in gone[1:]:
+        unlist(graph.export, "SubGraphs", inner)
+        if inner.class_name == "K2Node_Timeline":
+            edit.kinds.of(Node(inner, node.blueprint)).dismantle()
+    forget(node.blueprint, gone)
+    node.package.remove_export(node.export)
+    edit.touched.pop(node, None)
+    settle(edit, neighbours)
+
+
+def forget(blueprint: Blueprint, gone: list[Export]) -> None:
+    """Drop the open tabs, watched pins and breakpoints that name objects which are about to be removed."""
+    package = blueprint.package
+    objects, paths = set(gone), {fold(str(package.soft_path(each))) for each in gone}
+
+    def names_one(value: Any) -> bool:
+        inside = value.properties if isinstance(value, Export) and value.class_name == "Breakpoint" else value
+        return any(
+            (isinstance(leaf, Export) and leaf in objects) or (isinstance(leaf, SoftPath) and fold(str(leaf)) in paths)
+            for leaf in leaves(inside)
+        )
+
+    for name in _EDITOR_STATE[len(gone) == 1 :]:
+        for entry in [each for each in blueprint.get(name, ()) if names_one(each)]:
+            unlist(blueprint.export, name, entry)
+            if isinstance(entry, Export) and entry not in objects:
+                package.remove_export(entry)

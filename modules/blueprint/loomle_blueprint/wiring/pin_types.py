@@ -1,0 +1,16 @@
+"""The type of a saved pin, as the rules see it."""
+
+from loomle_blueprint.kinds import WireType
+from loomle_blueprint.kinds.wire_types import path_of
+from loomle_blueprint.model import Node
+from loomle_core.api import Pin
+
+
+def concrete(kind: WireType, own_class: str) -> WireType:
+    return kind._replace(subcategory="", target=own_class) if kind.subcategory == "self" else kind
+
+
+def type_of(pin: Pin) -> WireType:
+    """With the Blueprint's class in place of `self`."""
+    kind = WireType.of(pin.type)
+    return concrete(kind, path_of(Node.holding(pin).blueprint.generated_class)) if kind.subcategory == "self" else kind

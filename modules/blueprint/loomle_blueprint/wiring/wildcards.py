@@ -1,0 +1,165 @@
+"""Wildcard pins take their type from a link, pass it on, and lose it when nothing holds it."""
+
+from collections.abc import Collection
+
+from loomle_blueprint.kinds import NodeKind, NodeKinds, PinSpec, WireType
+from loomle_blueprint.kinds.flow import Knot
+from loomle_blueprint.kinds.pin_specs import VALUE, WHOLE
+from loomle_blueprint.model import Node, is_exec, linked_pins
+from loomle_blueprint.wiring.edit import Edit, name_of
+from loomle_blueprint.wiring.pin_types import type_of
+from loomle_blueprint.wiring.rules import ALLOWED, Verdict, compare, refused
+from loomle_blueprint.wiring.values import has_value, start_value
+from loomle_core.api import Export, Pin, PinType
+
+
+def declaration(kinds: NodeKinds, pin: Pin) -> PinSpec | None:
+    """Of a pin that is a wildcard, resolved or not."""
+    return next((declared for each, declared in kinds.of_pin(pin).ties() if each is pin), None)
+
+
+def judge_shape(kind: NodeKind, declared: PinSpec, other: WireType) -> Verdict:
+    """Whether a wildcard could become the type of another pin."""
+    if declared.tie != WHOLE and declared.type.container != other.container:
+        wanted = ("a single value", "an array", "a set", "a map")[declared.type.container]
+        return refused(f"{declared.name} is {wanted}, and {other} is not")
+    if not other.is_wildcard and not kind.admits(other):
+        return refused(f"{declared.name} cannot be {'execution' if other.category == 'exec' else other}")
+    return ALLOWED
+
+
+def judge_open(kinds: NodeKinds, source: Pin, destination: Pin) -> Verdict:
+    """For a link with an unresolved wildcard at one end or both."""
+    given, wanted = type_of(source), type_of(destination)
+    for pin, own, other in ((destination, wanted, given), (source, given, wanted)):
+        if not own.is_wildcard:
+            continue
+        kind = kinds.of_pin(pin)
+        declared = declaration(kinds, pin)
+        if declared is None and kind.graph.root.listed_in != "MacroGraphs":
+            return Verdict("undecidable", f"it is not known how {kind.title()} resolves its wildcard {name_of(pin)}")
+        declared = declared or PinSpec(pin.name, pin.is_output, own, tie="" if own.container else WHOLE)
+        is_open_knot = other.is_wildcard and not other.container
+        if not is_open_knot and (verdict := judge_shape(kind, declared._replace(type=own), other)) != ALLOWED:
+            return verdict
+    if given.value and wanted.value:  # one half of a map may be resolved already
+        for one, other in ((given.element, wanted.element), (given.value, wanted.value)):
+            if (
+                not (one.is_wildcard or other.is_wildcard)
+                and compare(kinds.workspace.reflection, one, other) != ALLOWED
+            ):
+                return refused(f"{given} is not {wanted}")
+    return ALLOWED
+
+
+def resolve(edit: Edit, source: Pin, destination: Pin) -> list[Pin]:
+    """After a new link: give each wildcard that it reaches the type from the other end. Returns those pins."""
+    resolved = []
+    pending = [(destination, source), (source, destination)]
+    while pending:
+        pin, teacher = pending.pop(0)
+        own, learned = WireType.of(pin.type), type_of(teacher)
+        # A reroute node shows the type of what feeds it, even when it has one.
+        is_fed = pin.node.class_name in Knot.classes and not pin.is_output and not learned.is_wildcard
+        if own.is_wildcard or (is_fed and own[:5] != learned[:5]):
+            for changed in _adopt(edit, pin, learned):
+                pending += [(other, changed) for other in linked_pins(changed) if other is not teacher]
+                resolved.append(changed)
+    return resolved
+
+
+def follow(edit: Edit, pin: Pin, teacher: Pin) -> list[Pin]:
+    """After the pin at the other end of its link changed type: change a wildcard with it. Returns what changed."""
+    own, learned, declared = WireType.of(pin.type), type_of(teacher), declaration(edit.kinds, pin)
+    if declared is None or own[:5] == learned[:5] or learned.is_wildcard:
+        return []
+    kind, reflection = edit.kinds.of_pin(pin), edit.kinds.workspace.reflection
+    holds = compare(reflection, *((own, learned) if pin.is_output else (learned, own))) == ALLOWED
+    leads = not pin.is_output and (isinstance(kind, Knot) or own.container)
+    is_plain = not any(each.sub_pins or has_value(kind, each, tied) for each, tied in kind.ties() if not each.links)
+    if (leads or not holds) and is_plain and judge_shape(kind, declared, learned) == ALLOWED:
+        return _adopt(edit, pin, learned, again=True)
+    return []
+
+
+def _adopt(edit: Edit, pin: Pin, learned: WireType, again: bool = False) -> list[Pin]:
+    kind = edit.kinds.of_pin(pin)
+    ties = kind.ties()
+    tie = next((declared.tie for each, declared in ties if each is pin), None)
+    parts = {tie: learned.element} | ({VALUE: learned.value} if learned.value else {})
+    parts = {name: part for name, part in parts.items() if part.category != "wildcard"}
+    changed = []
+    for each, declared in ties if tie else ():
+        old = new = WireType.of(each.type)
+        if declared.tie == tie == WHOLE:
+            new = learned if isinstance(kind, Knot) else _qualified(learned, declared.type)
+        elif declared.tie in parts and (again or old.category == "wildcard"):
+            new = old.holding(parts[declared.tie])
+        if declared.tie != WHOLE and old.container == PinType.MAP and old.value and (again or old.value.is_wildcard):
+            new = new._replace(value=parts.get(VALUE, old.value))
+        if new != old:
+            _retype(edit, kind, each, declared._replace(type=new))
+            changed.append(each)
+    if changed and not learned.is_wildcard:
+        kind.note_resolved(learned._replace(is_reference=False, is_const=False))
+    return changed
+
+
+def _qualified(kind: WireType, like: WireType) -> WireType:
+    return kind._replace(is_reference=like.is_reference, is_const=like.is_const)
+
+
+def _retype(edit: Edit, kind: NodeKind, pin: Pin, declared: PinSpec) -> None:
+    pin.type = kind.records.pin_type(declared.type)
+    if not pin.is_output and not isinstance(kind, Knot):
+        start_value(kind, pin, declared)
+    edit.touch(pin)
+
+
+def release(edit: Edit, pin: Pin) -> None:
+    """After a link or a value is gone: make wildcards of the pins that nothing holds to their type."""
+    for kind, ties in _unheld(edit.kinds, pin):
+        for each, declared in ties:
+            if WireType.of(each.type) != declared.type:
+                _retype(edit, kind, each, declared)
+        kind.note_resolved(None)
+
+
+def retypable_end(kinds: NodeKinds, source: Pin, destination: Pin) -> Pin | None:
+    """The end of a new link that could start over as a wildcard, once the link or value that it replaces is gone."""
+    for pin, other in ((destination, source), (source, destination)):
+        declared = declaration(kinds, pin)
+        if declared and judge_shape(kinds.of_pin(pin), declared, type_of(other)) == ALLOWED:
+            free = _unheld(kinds, pin, replaced=[destination])
+            if free and all(kind.node.export is not other.node for kind, _ in free):
+                return pin
+    return None
+
+
+def _unheld(
+    kinds: NodeKinds, start: Pin, replaced: Collection[Pin] = ()
+) -> list[tuple[NodeKind, list[tuple[Pin, PinSpec]]]]:
+    """The nodes whose wildcards are linked with this one, unless a typed pin, a value or a split holds their type."""
+    if is_exec(start) and start.node.class_name not in Knot.classes:
+        return []
+    found: dict[Export, tuple[NodeKind, list[tuple[Pin, PinSpec]]]] = {}
+    pending = [start]
+    while pending:
+        pin = pending.pop()
+        is_new = pin.node not in found
+        if is_new:
+            kind = kinds.of(Node.holding(pin))
+            found[pin.node] = kind, kind.ties()
+        kind, ties = found[pin.node]
+        tie = next((declared.tie for each, declared in ties if each is pin), None)
+        if tie is None:
+            return []
+        if kind.resolves_pins_apart:
+            ties[:] = [pair for pair in ties if pair[1].tie == tie]
+        for each, declared in ties if is_new else ():
+            if any(each is gone for gone in replaced):
+                continue
+            if each.sub_pins or (not each.links and has_value(kind, each, declared)):
+                return []
+            pending += [other for other in linked_pins(each) if all(other is not gone for gone in replaced)]
+    return list(found.values())
