@@ -119,20 +119,17 @@ def test_removing_a_component_lists_a_childs_override(session):
 
 
 def test_a_function_that_becomes_pure_loses_its_callers_exec_pins(session):
-    project = session("NarximGASExample")
-    with project.workspace() as workspace:
-        owners = [blueprint_in(workspace.read(name)) for name in workspace.packages_naming("K2Node_FunctionEntry")]
-    owner, function, user = next(
-        (owner, function, other.package.name)
-        for owner in owners
-        for function in owner.listed_graphs("FunctionGraphs")
-        for other in owners
-        for call in nodes_naming(other.package, function.name, "FunctionReference")
-        if other != owner
-        and owner.type != "BPTYPE_Interface"
-        and named(call.pins, "execute")
-        and call.properties["FunctionReference"].get("MemberGuid") == function.guid
-    )
-    project.commit(project.target("blueprint", asset=owner.package.name), f"set @{function.id}.Pure = true")
-    calls = nodes_naming(project.saved(user), function.name, "FunctionReference")
-    assert calls and not any(named(call.pins, "execute") for call in calls)
+    project = session("UltimateCommonUIMenu")
+    owner, user = (package_named(project, name) for name in ("BFL_UI", "UI_MainMenu"))
+    functions = blueprint_in(project.saved(owner)).listed_graphs("FunctionGraphs")
+
+    def exec_pins(name):
+        calls = nodes_naming(project.saved(user), name, "FunctionReference")
+        return [named(call.pins, "execute") for call in calls if "MemberParent" in call.properties["FunctionReference"]]
+
+    function = next(each for each in functions if any(exec_pins(each.name)))
+    target = project.target("blueprint", asset=owner)
+    refusal = project.patch(target, f"set @{function.id}.Pure = true", refused="validation.field_value_invalid")
+    assert any(each.startswith(user) and "execution link" in each for each in error(refusal).matches)
+    project.commit(target, forced_line(refusal))
+    assert set(exec_pins(function.name)) == {None}

@@ -1,9 +1,10 @@
 """The nodes that use a member."""
 
+from loomle_blueprint.cascades.handlers import follow_dispatcher, handlers_of, has_gained_outputs
 from loomle_blueprint.cascades.pins import drop_pin, rebuild, remove, rename_pins
 from loomle_blueprint.cascades.reach import is_own, is_use
 from loomle_blueprint.edits.remainder import drop_compiled_remainder
-from loomle_blueprint.model import Blueprint, Node, linked_pins
+from loomle_blueprint.model import Blueprint, Node
 from loomle_blueprint.references.spots import TERMINALS, Spot, spots_of
 from loomle_core.api import Import, Pin, Propagation, Properties, exports_holding, fold
 
@@ -100,8 +101,11 @@ def _has_own_value(pin: Pin) -> bool:
 
 def _needs_rebuilding(propagation: Propagation, node: Node, spot: Spot) -> bool:
     only_names_it = spot.key == "default_value" or spot.field == "SelectedFunctionName"
-    binds = spot.field == "DelegateReference" and any(linked_pins(pin) for pin in node.pins if pin.name == "Delegate")
-    if only_names_it or binds:
+    if has_gained_outputs(propagation, node):
+        propagation.cannot_update(node.export, "it implements the function as an event, which cannot have outputs")
+    handlers = handlers_of(node) if spot.field == "DelegateReference" else ()
+    left_behind = [each for each in handlers if not follow_dispatcher(propagation, each)]
+    if only_names_it or left_behind:
         _warn_of_mismatch(propagation, node)
     return not only_names_it and spot.role != "unused"
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from loomle_blueprint import wiring
 from loomle_blueprint.kinds import NodeKinds, Undeclared
 from loomle_blueprint.kinds.names import words
-from loomle_blueprint.model import Node, linked_pins
+from loomle_blueprint.model import Node, is_exec, linked_pins
 from loomle_core.api import Pin, Propagation, Text, fold
 
 _MOST_LOSSES_LISTED = 10
@@ -15,7 +15,7 @@ def rename_pins(node: Node, names: Mapping[str, str]) -> None:
     """Give pins the new names listed under their folded old ones. Ids, links and values stay."""
     for pin in [pin for pin in node.pins if not pin.parent and fold(pin.name) in names]:
         old, new = pin.name, names[fold(pin.name)]
-        if fold(pin.type.category) == "exec" and "VariableReference" in node.properties:
+        if is_exec(pin) and "VariableReference" in node.properties:
             continue  # a variable may be called `then`
         shown = {old: new, words(old): words(new)}
         for each in _with_parts(pin):
@@ -68,7 +68,10 @@ def remove(propagation: Propagation, node: Node) -> None:
 
 def _report(propagation: Propagation, edit: wiring.Edit) -> None:
     for loss in edit.lost:
-        propagation.updated("broken link" if loss.other else "lost value")
+        if loss.other and is_exec(loss.other):  # what follows would stop running, and still compile
+            propagation.dropped(loss.node.export, "execution link")
+        else:
+            propagation.updated("broken link" if loss.other else "lost value")
     if edit.lost:
         propagation.patch.out.warn(
             "validation.links_lost",

@@ -1,0 +1,57 @@
+"""The events whose parameters are decided by a signature that has changed."""
+
+from collections.abc import Iterator
+
+from loomle_blueprint.cascades.changes import change_signature
+from loomle_blueprint.cascades.pins import rebuild
+from loomle_blueprint.edits.signatures import CUSTOM_EVENT, Side
+from loomle_blueprint.kinds import NodeKinds
+from loomle_blueprint.kinds.parameters import parameter_type
+from loomle_blueprint.model import Node, linked_pins
+from loomle_core.api import Propagation, fold
+
+
+def handlers_of(binder: Node) -> Iterator[Node]:
+    """What is wired to the Event pin of a Bind or Unbind node, through any reroute nodes."""
+    pending, seen = [pin for pin in binder.pins if pin.name == "Delegate"], set()
+    for pin in pending:
+        for node in (Node(other.node, binder.blueprint) for other in linked_pins(pin) if other.node not in seen):
+            seen.add(node.export)
+            if node.class_name == "K2Node_Knot":
+                pending += [each for each in node.pins if not each.is_output]
+            else:
+                yield node
+
+
+def follow_dispatcher(propagation: Propagation, event: Node) -> bool:
+    """Give a bound custom event the dispatcher's parameters, and update its own callers. False for any other node."""
+    reflection, member = propagation.workspace.reflection, propagation.member
+    dispatcher = reflection.property(member.owner, member.name)
+    signature = dispatcher and reflection.signature(dispatcher.type)
+    if event.class_name != CUSTOM_EVENT or signature is None:
+        return False
+    side, records = Side(event), NodeKinds(propagation.workspace).of(event).records
+    renamed = propagation.change.renamed_pins
+    # An event may have been bound under names of its own, which only its parameters' places tie to the dispatcher's.
+    old = [each.name for each in side.parameters]
+    new = [each.name for each in signature.parameters]
+    own_names = {fold(name) for name in old} - {fold(name) for name in (*new, *renamed)}
+    if own_names and len(old) == len(new):
+        new = [name if fold(name) in own_names else theirs for name, theirs in zip(old, new, strict=True)]
+    elif own_names and (len(own_names) > 1 or len(new) != len(old) - 1):
+        return False
+    event.export.user_pins = []
+    for name, parameter in zip(new, signature.parameters, strict=True):
+        kind = side.declared_type(records.pin_type(parameter_type(parameter)))
+        side.add(name, kind, side.first_default(reflection, kind))
+    rebuild(propagation, [event])
+    change_signature(propagation.patch, event, renamed)
+    return True
+
+
+def has_gained_outputs(propagation: Propagation, node: Node) -> bool:
+    """Whether this is an event that implements a function which only a graph can implement now."""
+    member = propagation.member
+    function = propagation.workspace.reflection.function(member.owner, member.name)
+    is_event = node.class_name == "K2Node_Event" and member.family == "function"
+    return is_event and function is not None and any(each.is_output for each in function.parameters)
