@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from loomle_blueprint.edits import components, templates
+from loomle_blueprint.edits.losses import Loss, has_idle_default_root
 from loomle_blueprint.edits.names import free_name, require_free_name
 from loomle_blueprint.edits.remainder import drop_compiled_remainder
 from loomle_blueprint.edits.scene import Scene
@@ -11,7 +12,7 @@ from loomle_blueprint.edits.storage import store
 from loomle_blueprint.edits.tags import refresh_tags
 from loomle_blueprint.edits.transforms import Transform
 from loomle_blueprint.fields import category_text, name_field
-from loomle_blueprint.model import Component
+from loomle_blueprint.model import Blueprint, Component
 from loomle_blueprint.model.inherited import (
     AnyComponent,
     Configurable,
@@ -20,7 +21,7 @@ from loomle_blueprint.model.inherited import (
     NativeComponent,
     instanced_objects,
 )
-from loomle_blueprint.references.spots import class_of, spots_of
+from loomle_blueprint.references.spots import class_of
 from loomle_blueprint.reporting import Patch, field, invalid, read_only, report, text_of
 from loomle_core.api import (
     NAME,
@@ -33,9 +34,7 @@ from loomle_core.api import (
     Operations,
     SalError,
     Steps,
-    UseFinder,
     cascade,
-    fold,
     noun_of,
     refs_in,
 )
@@ -61,7 +60,7 @@ def node_fields(patch: Patch, component: Component) -> Iterator[Field]:
         return changed
 
     def set_socket(name: str) -> bool:
-        if changed := (name or "None") != component.get("AttachToName", "None"):
+        if changed := (name or "None") != str(component.get("AttachToName", "None")):
             if name not in ("", "None") and Scene(patch, component.blueprint).parent(component) is None:
                 raise invalid(f"{component.name} is attached to nothing, so it has no socket to use.")
             store(component.export, "AttachToName", NAME, "" if name == "None" else name)
@@ -118,8 +117,7 @@ def create_component(class_path: str, patch: Patch, creation: Creation) -> Compo
     if parent is None and scene.is_scene(component):
         parent = scene.root()
         if isinstance(parent, Component) and parent.is_default_root and not parent.children:
-            offset = scene.relative(component)._replace(scale=(1, 1, 1))
-            if offset == Transform() and not _may_be_used(patch, parent):
+            if scene.relative(component)._replace(scale=(1, 1, 1)) == Transform() and _may_replace(patch, blueprint):
                 components.make_root(patch, component, parent)
                 return component
             patch.effect(f"kept {parent.name} as the root; `MakeNewSceneRoot` replaces it")
@@ -129,12 +127,10 @@ def create_component(class_path: str, patch: Patch, creation: Creation) -> Compo
     return component
 
 
-def _may_be_used(patch: Patch, root: Component) -> bool:
-    """Placed actors keep their position on the root, and children attach to it."""
-    nodes = (node for graph in root.blueprint.graphs for node in graph.nodes)
-    if any(fold(spot.name) == fold(root.name) for node in nodes for spot in spots_of(node)):
-        return True
-    return any(link.hard for link in UseFinder(patch.workspace).referencers([root.package.name]))
+def _may_replace(patch: Patch, blueprint: Blueprint) -> bool:
+    """A placed actor keeps its position on its root."""
+    workspace = patch.workspace
+    return has_idle_default_root(workspace, blueprint) and not Loss(workspace, blueprint, [], {}).may_have_instances()
 
 
 @operations.edit(

@@ -10,10 +10,10 @@ from loomle_core.api import (
     Expr,
     Form,
     Forwarding,
+    Local,
     Member,
     ObjectExpr,
     SalError,
-    StableRef,
     format_expr,
     pin_type_text,
 )
@@ -56,7 +56,7 @@ def _creation(forwarding: Forwarding, value: Expr) -> Expr:
 
 def _by_id(forwarding: Forwarding, ref: Member) -> Member:
     """The Editor finds a member by its id, and only what the same Patch made by name."""
-    if isinstance(ref.object, StableRef) or ref.object.name != forwarding.target.alias or len(ref.path) < 2:
+    if ref.object != Local(forwarding.target.alias) or len(ref.path) < 2:
         return ref
     saved = forwarding.saved
     subject, path = saved.place(ref, fields=1)

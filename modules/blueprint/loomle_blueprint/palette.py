@@ -26,6 +26,7 @@ from loomle_core.api import (
     Request,
     SalError,
     Values,
+    Workspace,
     format_expr,
     noun_of,
 )
@@ -120,8 +121,8 @@ def _reporting(create: Callable[[Patch, Creation], object]) -> Callable[[Patch, 
 def _checked(patch: Patch, creation: Creation, *fields: str) -> Blueprint:
     """Refuse a placement, an owner, a field or a name that a member of the Blueprint cannot have."""
     if any(key in patch.statement.fields for key in ("to", "before", "after")):
-        hint = "Add it first, then use `move ... before` or `move ... after`."
-        raise SalError("validation.placement_invalid", f"`{creation.name}` takes no placement.", suggestion=hint)
+        advice = "Add it first, then use `move ... before` or `move ... after`."
+        raise SalError("validation.placement_invalid", f"`{creation.name}` takes no placement.", suggestion=advice)
     if creation.owner not in (None, patch.opened):
         hint = f"A local variable is `{LOCAL_VARIABLE_ID}`." if isinstance(creation.owner, Graph) else None
         raise SalError(_INVALID, f"This cannot be a member of a {noun_of(creation.owner)}.", suggestion=hint)
@@ -159,8 +160,8 @@ def _local_variable(patch: Patch, creation: Creation) -> object:
     return variables.add_local_variable(patch.workspace, function, creation.name, _type_of(patch, creation))
 
 
-def _simple(add: Callable[[Blueprint, str], object]) -> Callable[[Patch, Creation], object]:
-    return lambda patch, creation: add(_checked(patch, creation), creation.name)
+def _simple(add: Callable[[Workspace, Blueprint, str], object]) -> Callable[[Patch, Creation], object]:
+    return lambda patch, creation: add(patch.workspace, _checked(patch, creation), creation.name)
 
 
 def _declaration(id: str, label: str, create: Callable[[Patch, Creation], object], tag: str | None = None) -> Entry:

@@ -66,12 +66,12 @@ def loomle_grammar(domain: str) -> Path | None:
 @hookimpl
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "blueprint":
-        from loomle_blueprint import component_edits, fields, queries, settings, statements
+        from loomle_blueprint import component_edits, fields, interface_edits, queries, settings, statements
         from loomle_blueprint.cascades import statements as forced
         from loomle_blueprint.references import query as references
 
         yield from (queries.operations, references.operations, settings.operations, fields.operations)
-        yield from (statements.operations, component_edits.operations, forced.operations)
+        yield from (statements.operations, component_edits.operations, interface_edits.operations, forced.operations)
 
 
 @hookimpl

@@ -1,14 +1,14 @@
 """`move` and `remove` of a Blueprint's members."""
 
-from dataclasses import replace
-
 from loomle_blueprint import cascades
 from loomle_blueprint.edits.components import remove_component
 from loomle_blueprint.edits.graphs import remove_graph
 from loomle_blueprint.edits.remainder import drop_compiled_remainder
 from loomle_blueprint.edits.storage import reorder, take_out
-from loomle_blueprint.model import Component, Dispatcher, Graph, LocalVariable, Node, Variable
+from loomle_blueprint.kinds import NodeKinds
+from loomle_blueprint.model import Component, Dispatcher, Graph, LocalVariable, Variable
 from loomle_blueprint.reporting import Patch, report
+from loomle_blueprint.wiring import Edit, remove_node
 from loomle_core.api import Export, Operations, SalError, noun_of
 
 operations = Operations()
@@ -16,7 +16,7 @@ operations = Operations()
 Member = Variable | Graph | Component
 _MEMBERS = (Variable, Graph, Component)
 _DECLARING_NODES = ("K2Node_CustomEvent", "K2Node_Timeline")
-_OWNING_NODES = ("K2Node_Timeline", "K2Node_AddComponent")
+_CALLING_NODES = ("K2Node_CallFunction", "K2Node_CreateDelegate")
 
 
 def _why_read_only(patch: Patch, member: Member) -> str | None:
@@ -42,7 +42,7 @@ def move(patch: Patch, member: Variable | Graph) -> None:
 
 def _listing(member: Variable | Graph) -> tuple[Export, str] | None:
     if isinstance(member, LocalVariable):
-        return member.function.entry and (member.function.entry.export, "LocalVariables")
+        return (entry.export, "LocalVariables") if (entry := member.function.entry) else None
     if isinstance(member, Variable):
         return member.blueprint.export, "NewVariables"
     list_name = member.listed_in
@@ -69,17 +69,10 @@ def _remove(patch: Patch, member: Member, force: bool) -> None:
     if why := _why_not_removed(member):
         raise SalError("validation.remove_invalid", f"{member.name} cannot be removed: {why}.")
     ref = "/".join(patch.opened.identity_of(member) or ())
-    try:
-        if isinstance(member, Graph):
-            delete_graph(patch, member, force)
-        else:
-            cascades.remove_uses(patch, member, force)
-            _delete(patch, member)
-    except SalError as error:
-        if (cause := error.diagnostics[0]).code != "validation.cascade_blocked":
-            raise
-        hint = f"Deal with those first, or go ahead regardless with: invoke @{ref} Remove(force: true)"
-        raise SalError.of([replace(cause, code="validation.remove_invalid", suggestion=hint)]) from error
+    if isinstance(member, Graph):
+        _remove_declared_in(patch, member, force)
+    cascades.remove_uses(patch, member, force)
+    _delete(patch, member)
     drop_compiled_remainder(patch.workspace, member.blueprint)
     patch.effect(f"removed: @{ref}", f"would remove: @{ref}")
 
@@ -104,34 +97,27 @@ def _why_not_removed(member: Member) -> str | None:
     return member.why_read_only or reasons.get(member.listed_in) or fixed
 
 
-def _delete(patch: Patch, member: Variable | Component) -> None:
+def _remove_declared_in(patch: Patch, graph: Graph, force: bool) -> None:
+    """The uses of an event graph's custom events and timelines."""
+    nodes = [node for each in graph.blueprint.graphs if each.root == graph for node in each.nodes]
+    declared = [node for node in nodes if node.class_name in _DECLARING_NODES]
+    edit = Edit(NodeKinds(patch.workspace))
+    # Uses inside the graph go first, so that only those outside it can object.
+    for node in nodes if declared else ():
+        if node.class_name in _CALLING_NODES:
+            remove_node(edit, node)
+    for node in declared:
+        cascades.remove_uses(patch, node, force)
+
+
+def _delete(patch: Patch, member: Member) -> None:
     if isinstance(member, Component):
         remove_component(patch, member)
-        return
-    if isinstance(member, Dispatcher) and member.signature:
-        remove_graph(member.signature)
-    place = _listing(member)
-    assert place
-    take_out(*place, member.record)
-
-
-def delete_graph(patch: Patch, graph: Graph, force: bool) -> None:
-    """With the uses of it, and of the events and timelines in it."""
-    from loomle_blueprint.kinds import NodeKinds
-    from loomle_blueprint.wiring import Edit, remove_node
-
-    cascades.remove_uses(patch, graph, force)
-    edit = Edit(NodeKinds(patch.workspace))
-    nodes: list[Node] = [node for each in graph.blueprint.graphs if each.root == graph for node in each.nodes]
-    # Uses inside the graph go first, so that only those outside it can object.
-    for node in nodes:
-        if any(name in node.properties for name in ("DelegateReference", "SelectedFunctionName")) or (
-            node.class_name == "K2Node_CallFunction"
-        ):
-            remove_node(edit, node)
-    for node in nodes:
-        if node.class_name in _DECLARING_NODES:
-            cascades.remove_uses(patch, node, force)
-        if node.class_name in _OWNING_NODES:
-            remove_node(edit, node)
-    remove_graph(graph)
+    elif isinstance(member, Graph):
+        remove_graph(patch.workspace, member)
+    else:
+        if isinstance(member, Dispatcher) and member.signature:
+            remove_graph(patch.workspace, member.signature)
+        place = _listing(member)
+        assert place
+        take_out(*place, member.record)

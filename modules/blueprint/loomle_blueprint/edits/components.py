@@ -5,7 +5,7 @@ from typing import Any
 from loomle_blueprint.edits.scene import PLACEMENT, SCENE_COMPONENT, Scene
 from loomle_blueprint.edits.storage import append, reorder, store, take_out
 from loomle_blueprint.edits.templates import TEMPLATE_FLAGS, TEMPLATE_SUFFIX, add_template, values_of
-from loomle_blueprint.edits.transforms import Transform, rotator
+from loomle_blueprint.edits.transforms import Transform
 from loomle_blueprint.model import Blueprint, Component
 from loomle_blueprint.model.inherited import AnyComponent, InheritedComponent, NativeComponent
 from loomle_core.api import (
@@ -23,6 +23,7 @@ from loomle_core.api import (
     Text,
     Workspace,
     deep_copy,
+    rotator_angles,
 )
 
 DEFAULT_ROOT = "DefaultSceneRoot"
@@ -82,7 +83,7 @@ def place(request: Request[Any], component: Component, transform: Transform) -> 
     """Write a relative transform, leaving alone the parts that it does not change."""
     assert component.template
     old = Scene(request, component.blueprint).relative(component)
-    parts = [(each.location, rotator(each.rotation), each.scale) for each in (old, transform)]
+    parts = [(each.location, rotator_angles(*each.rotation), each.scale) for each in (old, transform)]
     for name, before, after in zip(PLACEMENT, *parts, strict=True):
         if any(abs(a - b) > 1e-5 for a, b in zip(before, after, strict=True)):
             kind, values = ROTATOR if name == "RelativeRotation" else VECTOR, values_of(request, component)
@@ -134,6 +135,14 @@ def settle_default_root(request: Request[Any], blueprint: Blueprint) -> None:
     everything: list[AnyComponent] = [*scene.inherited, *blueprint.components]
     if isinstance(node, Export) and all(scene.is_scene(each) is False for each in everything):
         attach(Component(node, blueprint), None)
+
+
+def retire_default_root(request: Request[Any], blueprint: Blueprint) -> None:
+    """Take a default root that nothing needs out of use, if the Blueprint now inherits a scene component."""
+    if Scene(request, blueprint).inherited_root():
+        for each in blueprint.components:
+            if each.is_default_root:
+                _unlist(each)
 
 
 def default_category() -> Text:

@@ -1,26 +1,22 @@
 """Adding and removing top-level graphs. The caller applies the name rule and updates any uses."""
 
-from loomle_blueprint.edits.storage import append, store, take_out
+from loomle_blueprint.edits.storage import append, take_out
+from loomle_blueprint.kinds import NodeKinds, NodeSpec
 from loomle_blueprint.model import Blueprint, Graph, Node
+from loomle_blueprint.model.blueprint import GRAPH_LISTS
+from loomle_blueprint.wiring import Edit, spawn
+from loomle_blueprint.wiring.nodes import forget
 from loomle_core.api import (
     BOOL,
-    FUNC,
     GUID,
-    INT,
-    NAME,
     OBJECT,
     Export,
     Guid,
-    Pin,
-    PinType,
     Properties,
-    SoftPath,
-    fold,
-    struct,
+    Workspace,
 )
 
 _K2_SCHEMA = "/Script/BlueprintGraph.EdGraphSchema_K2"
-_FUNCTION_FLAGS = FUNC.BlueprintCallable | FUNC.BlueprintEvent | FUNC.Public
 
 
 def add_graph(blueprint: Blueprint, name: str, list_name: str | None, **flags: bool) -> Graph:
@@ -41,59 +37,40 @@ def add_graph(blueprint: Blueprint, name: str, list_name: str | None, **flags: b
     return Graph(export, blueprint)
 
 
-def add_event_graph(blueprint: Blueprint, name: str) -> Graph:
+def add_event_graph(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
     return add_graph(blueprint, name, "UbergraphPages")
 
 
-def add_function(blueprint: Blueprint, name: str) -> Graph:
-    graph = add_graph(blueprint, name, "FunctionGraphs")
-    is_library = blueprint.type == "BPTYPE_FunctionLibrary"
-    entry = _add_entry(graph, _FUNCTION_FLAGS | FUNC.Static * is_library)
-    if is_library:
-        context = PinType("object", subcategory_object=blueprint.package.import_object("/Script/CoreUObject.Object"))
-        entry.pins.append(Pin(entry.export, "__WorldContext", Pin.OUTPUT, context, flags=Pin.HIDDEN))
-    return graph
+def add_function(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
+    return _with_entry(workspace, add_graph(blueprint, name, "FunctionGraphs"))
 
 
-def add_signature(blueprint: Blueprint, name: str) -> Graph:
+def add_signature(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
     """The graph that holds a dispatcher's parameters."""
-    graph = add_graph(blueprint, name, "DelegateSignatureGraphs", bEditable=False)
-    _add_entry(graph, _FUNCTION_FLAGS)
+    return _with_entry(workspace, add_graph(blueprint, name, "DelegateSignatureGraphs", bEditable=False))
+
+
+def add_macro(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
+    graph, edit = add_graph(blueprint, name, "MacroGraphs"), Edit(NodeKinds(workspace))
+    spawn(edit, NodeSpec("K2Node_Tunnel", variant="entry"), graph)
+    spawn(edit, NodeSpec("K2Node_Tunnel", variant="exit"), graph, (240, 0))
     return graph
 
 
-def add_macro(blueprint: Blueprint, name: str) -> Graph:
-    graph = add_graph(blueprint, name, "MacroGraphs")
-    _add_node(graph, "K2Node_Tunnel", Properties.of(bCanHaveOutputs=(BOOL, True)))
-    _add_node(graph, "K2Node_Tunnel", Properties.of(bCanHaveInputs=(BOOL, True), NodePosX=(INT, 240)))
-    return graph
-
-
-def remove_graph(graph: Graph) -> None:
-    """The graph and all inside it. Remove its nodes first where they own something outside it, as Timelines do."""
-    blueprint, package = graph.blueprint, graph.package
-    if list_name := graph.listed_in:
-        for interface in blueprint.interfaces:
-            interface.record["Graphs"] = [each for each in interface.record["Graphs"] if each is not graph.export]
+def remove_graph(workspace: Workspace, graph: Graph) -> None:
+    blueprint, kinds = graph.blueprint, NodeKinds(workspace)
+    gone = graph.package.subtree(graph.export)
+    for export in gone:
+        if export.is_node:
+            kinds.of(Node(export, blueprint)).dismantle()
+    for interface in blueprint.interfaces:
+        interface.record["Graphs"] = [each for each in interface.record["Graphs"] if each is not graph.export]
+    for list_name in GRAPH_LISTS:
         take_out(blueprint.export, list_name, graph.export)
-    gone = {fold(package.soft_path(each).subpath) for each in package.subtree(graph.export)}
-    if tag := blueprint.properties.tag("LastEditedDocuments"):
-        open_tabs = [each for each in tag.value if fold(each.get("EditedObjectPath", SoftPath()).subpath) not in gone]
-        store(blueprint.export, tag.name, tag.type, open_tabs)
-    package.remove_export(graph.export)
+    forget(blueprint, gone)
+    graph.package.remove_export(graph.export)
 
 
-def _add_entry(graph: Graph, flags: int) -> Node:
-    reference = struct("/Script/Engine.MemberReference"), Properties.of(MemberName=(NAME, graph.name))
-    properties = Properties.of(ExtraFlags=(INT, flags), FunctionReference=reference, bIsEditable=(BOOL, True))
-    entry = _add_node(graph, "K2Node_FunctionEntry", properties)
-    entry.pins.append(Pin(entry.export, "then", Pin.OUTPUT, PinType("exec")))
-    return entry
-
-
-def _add_node(graph: Graph, class_name: str, properties: Properties) -> Node:
-    properties.set("NodeGuid", GUID, Guid.new())
-    name = graph.package.unique_name(graph.export, class_name)
-    export = graph.package.add_export(name, f"/Script/BlueprintGraph.{class_name}", graph.export, properties=properties)
-    append(graph.export, "Nodes", export)
-    return Node(export, graph.blueprint)
+def _with_entry(workspace: Workspace, graph: Graph) -> Graph:
+    spawn(Edit(NodeKinds(workspace)), NodeSpec("K2Node_FunctionEntry", member=graph.name), graph)
+    return graph

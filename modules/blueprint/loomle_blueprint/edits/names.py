@@ -29,6 +29,8 @@ def name_problem(workspace: Workspace, blueprint: Blueprint, name: str, current:
         return problem
     if current is not None and fold(name) == fold(current):
         return None
+    if current and (renamed := named(blueprint.components, current)) and renamed.is_default_root:
+        return "the default scene root keeps its name; `MakeNewSceneRoot` on another component replaces it"
     if problem := _taken_here_or_above(workspace, blueprint, name):
         return problem
     for child in descendants(workspace, blueprint):
@@ -78,9 +80,9 @@ def members_of(blueprint: Blueprint) -> dict[str, str]:
 
 
 def _members(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
-    for list_name, graph in blueprint.listings():
+    for list_name, export in blueprint.listings():
         if list_name != "UbergraphPages":
-            yield graph.name, "macro" if list_name == "MacroGraphs" else "function"
+            yield export.name, "macro" if list_name == "MacroGraphs" else "function"
     for graph in blueprint.graphs:
         for node in graph.nodes_of("K2Node_CustomEvent"):
             yield str(node.get("CustomFunctionName", "None")), "custom event"

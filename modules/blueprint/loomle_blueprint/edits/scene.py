@@ -3,10 +3,10 @@
 from typing import Any
 
 from loomle_blueprint.edits.templates import values_of
-from loomle_blueprint.edits.transforms import Transform, quaternion
+from loomle_blueprint.edits.transforms import Transform, Vector
 from loomle_blueprint.model import Blueprint, Component, lineage
 from loomle_blueprint.model.inherited import AnyComponent, InheritedComponent, NativeComponent, inherited_components
-from loomle_core.api import Export, Request, Values, fold
+from loomle_core.api import Export, Request, Values, fold, quaternion
 
 SCENE_COMPONENT = "/Script/Engine.SceneComponent"
 PLACEMENT = ("RelativeLocation", "RelativeRotation", "RelativeScale3D")
@@ -93,10 +93,10 @@ class Scene:
     def relative(self, component: AnyComponent) -> Transform:
         values = values_of(self.request, component)
         location, rotation, scale = (
-            [tag.value for tag in stored] if (stored := _value(values, name)) else [unset] * 3
+            Vector(tag.value for tag in stored) if (stored := _value(values, name)) else (unset, unset, unset)
             for name, unset in zip(PLACEMENT, (0, 0, 1), strict=True)
         )
-        return Transform(tuple(location), quaternion(*rotation), tuple(scale))
+        return Transform(location, quaternion(*rotation), scale)
 
     def _compose(self, chain: list[AnyComponent], start: Transform) -> Transform | None:
         for each in reversed(chain):

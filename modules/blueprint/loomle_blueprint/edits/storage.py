@@ -21,6 +21,10 @@ _SAVED_ORDERS = {
     "K2Node_FunctionEntry": """CustomGeneratedFunctionName MetaData LocalVariables bEnforceConstCorrectness ExtraFlags
         FunctionReference bIsEditable NodePosX NodePosY ErrorType NodeGuid""",
     "K2Node_Tunnel": "MetaData NodePosX NodePosY ErrorType NodeGuid",
+    "K2Node_FunctionResult": "bIsEditable NodePosX NodePosY ErrorType NodeGuid",
+    "TimelineTemplate": """TimelineLength LengthMode bAutoPlay bLoop bReplicated bIgnoreTimeDilation EventTracks
+        FloatTracks VectorTracks LinearColorTracks MetaDataArray TimelineGuid TimelineTickGroup VariableName
+        DirectionPropertyName UpdateFunctionName FinishedFunctionName TrackDisplayOrder""",
     "SimpleConstructionScript": "RootNodes AllNodes DefaultSceneRootNode",
     "SCS_Node": """ComponentClass ComponentTemplate CategoryName AttachToName ParentComponentOrVariableName
         ParentComponentOwnerClassName bIsParentComponentNative ChildNodes MetaDataArray VariableGuid

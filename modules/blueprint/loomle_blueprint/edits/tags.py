@@ -5,7 +5,8 @@ from loomle_blueprint.model import Blueprint, Interface, lineage
 from loomle_core.api import CPF, Object, Release, Workspace, short_name
 
 _SETTINGS = ("BlueprintCategory", "BlueprintDescription", "BlueprintDisplayName", "BlueprintNamespace")
-_MAY_BE_DATA_ONLY = ("Blueprint", "GameplayAbilityBlueprint")
+_MAY_BE_DATA_ONLY = ("Blueprint", "GameplayAbilityBlueprint", "LevelScriptBlueprint")
+_ALWAYS_WITH_CODE = ("BPTYPE_Interface", "BPTYPE_FunctionLibrary", "BPTYPE_MacroLibrary")
 _IDLE_NODES = ("K2Node_FunctionEntry", "K2Node_CallParentFunction")
 
 
@@ -53,7 +54,7 @@ def write_tags(blueprint: Blueprint, **tags: str) -> None:
 
 def is_data_only(blueprint: Blueprint) -> bool:
     """Whether it only overrides its parent's defaults."""
-    if blueprint.export.class_name not in _MAY_BE_DATA_ONLY or blueprint.type not in ("BPTYPE_Normal", "BPTYPE_Const"):
+    if blueprint.export.class_name not in _MAY_BE_DATA_ONLY or blueprint.type in _ALWAYS_WITH_CODE:
         return False
     lists = ("NewVariables", "ImplementedInterfaces", "Timelines", "MacroGraphs", "ComponentTemplates")
     if any(blueprint.get(name) for name in lists) or not all(each.is_default_root for each in blueprint.components):

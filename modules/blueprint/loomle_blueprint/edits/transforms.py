@@ -1,12 +1,9 @@
 """Location, rotation and scale, composed the way Unreal composes those of attached components."""
 
-import math
 from typing import NamedTuple
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
-
-_GIMBAL_LOCK = 0.4999995
 
 
 class Transform(NamedTuple):
@@ -28,24 +25,6 @@ class Transform(NamedTuple):
         dx, dy, dz = (own - other for own, other in zip(self.location, parent.location, strict=True))
         location = _times(_rotate(back, (dx, dy, dz)), (sx, sy, sz))
         return Transform(location, _multiply(back, self.rotation), _times(self.scale, (sx, sy, sz)))
-
-
-def quaternion(pitch: float, yaw: float, roll: float) -> Quaternion:
-    """Yaw turns about Z; in Unreal's left-handed space pitch and roll turn about -Y and -X."""
-    p, y, r = (math.radians(angle) / 2 for angle in (pitch, yaw, roll))
-    tilted = _multiply((0, -math.sin(p), 0, math.cos(p)), (-math.sin(r), 0, 0, math.cos(r)))
-    return _multiply((0, 0, math.sin(y), math.cos(y)), tilted)
-
-
-def rotator(rotation: Quaternion) -> Vector:
-    """Pitch, yaw and roll, in degrees."""
-    x, y, z, w = rotation
-    lift = z * x - w * y
-    if abs(lift) > _GIMBAL_LOCK:  # yaw and roll turn about one axis, so yaw takes it all
-        return math.copysign(90, lift), math.degrees(math.remainder(2 * math.atan2(z, w), math.tau)), 0
-    yaw = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
-    roll = math.atan2(-2 * (w * x + y * z), 1 - 2 * (x * x + y * y))
-    return math.degrees(math.asin(2 * lift)), math.degrees(yaw), math.degrees(roll)
 
 
 def _times(a: Vector, b: Vector) -> Vector:

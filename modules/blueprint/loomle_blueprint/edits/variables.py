@@ -37,10 +37,10 @@ def add_variable(workspace: Workspace, blueprint: Blueprint, name: str, pin_type
     return Variable(record, blueprint)
 
 
-def add_dispatcher(blueprint: Blueprint, name: str) -> Dispatcher:
+def add_dispatcher(workspace: Workspace, blueprint: Blueprint, name: str) -> Dispatcher:
     record = _record(name, PinType("mcdelegate"), MEMBER_FLAGS | DELEGATE_FLAGS)
     append(blueprint.export, "NewVariables", record, RECORDS)
-    add_signature(blueprint, name)
+    add_signature(workspace, blueprint, name)
     return Dispatcher(record, blueprint)
 
 

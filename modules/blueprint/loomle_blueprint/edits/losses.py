@@ -1,0 +1,117 @@
+"""What would break if a Blueprint no longer derived from, or implemented, some classes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from loomle_blueprint.edits.family import descendants
+from loomle_blueprint.edits.templates import BOOKKEEPING
+from loomle_blueprint.model import Blueprint, Node, blueprint_in, linked_pins
+from loomle_blueprint.references.spots import class_of, class_path, spots_of
+from loomle_core.api import Export, Package, Pin, Properties, SalError, UseFinder, Workspace, fold
+
+IMPLEMENTING_NODES = ("K2Node_Event", "K2Node_FunctionEntry", "K2Node_FunctionResult", "K2Node_CallParentFunction")
+
+_MOST_LISTED = 30
+
+
+def listed(places: Iterable[str]) -> list[str]:
+    """For a refusal's `matches`."""
+    unique = dict.fromkeys(places)
+    more = len(unique) - _MOST_LISTED
+    return [*islice(unique, _MOST_LISTED), *[f"and {more} more"] * (more > 0)]
+
+
+def override_records(blueprint: Blueprint, owners: set[str]) -> list[Properties]:
+    """Its overrides of the components of these classes, which are given by folded path."""
+    handler = blueprint.get("InheritableComponentHandler")
+    records = handler.properties.get("Records", ()) if isinstance(handler, Export) else ()
+    return [each for each in records if fold(class_path(each["ComponentKey"].get("OwnerClass"))) in owners]
+
+
+def has_idle_default_root(workspace: Workspace, blueprint: Blueprint) -> bool:
+    """Whether its default scene root is in use, as the Editor made it, and needed by nothing."""
+    root = next((each for each in blueprint.components if each.is_default_root), None)
+    if not root or root.children or (root.template and {tag.name for tag in root.template.properties} - BOOKKEEPING):
+        return False
+    return not any(Loss(workspace, blueprint, [], {fold(root.name): "component"}).uses())
+
+
+class Loss:
+    """`members` gives the kind of each member that goes with the `classes`, by folded name."""
+
+    def __init__(
+        self, workspace: Workspace, blueprint: Blueprint, classes: Iterable[str], members: Mapping[str, str]
+    ) -> None:
+        self.workspace = workspace
+        self.classes = set(map(fold, classes))
+        self.members = members
+        family = [blueprint, *descendants(workspace, blueprint)]
+        self.packages = [each.package.name for each in family]
+        self.heirs = {fold(class_of(each)) for each in family}
+
+    def uses(self) -> Iterator[str]:
+        for package in self._dependents():
+            if isinstance(package, str):
+                yield package
+                continue
+            yield from self._values_in(package)
+            if blueprint := blueprint_in(package):
+                yield from self._uses_in(blueprint)
+
+    def may_have_instances(self) -> bool:
+        """Whether a level, or another asset, holds an object of the family."""
+        return any(
+            isinstance(package, str)
+            or any(
+                fold(each.class_path) in self.heirs and not each.flags & each.DEFAULT_OBJECT for each in package.exports
+            )
+            for package in self._dependents()
+        )
+
+    def _dependents(self) -> Iterator[Package | str]:
+        """For one that cannot be read, the reason."""
+        others = (link.package for link in UseFinder(self.workspace).referencers(self.packages) if link.hard)
+        for name in dict.fromkeys([*self.packages, *others]):
+            try:
+                yield self.workspace.read(name)
+            except SalError as error:
+                yield error.diagnostics[0].message
+            self.workspace.release(name)
+
+    def _values_in(self, package: Package) -> Iterator[str]:
+        for export in package.exports:
+            if fold(export.class_path) in self.heirs:
+                names = (tag.name for tag in export.properties if self.members.get(fold(tag.name)) == "variable")
+                yield from (f"{export.path}: a value for {name}" for name in names)
+
+    def _uses_in(self, blueprint: Blueprint) -> Iterator[str]:
+        name, is_heir = blueprint.package.name, fold(class_of(blueprint)) in self.heirs
+        for graph in blueprint.graphs:
+            for node in () if graph.is_leftover else graph.nodes:
+                if self._names_member(node, is_heir) or any(self._gets_heir(node, pin, is_heir) for pin in node.pins):
+                    yield f"{name}: node @{node.id} in {graph.name}"
+        for component in blueprint.components if is_heir else ():
+            parent = component.get("ParentComponentOrVariableName", "")
+            if self.members.get(fold(parent)) == "component" and not component.get("bIsParentComponentNative"):
+                yield f"{name}: {component.name} is attached to {parent}"
+        for record in override_records(blueprint, self.classes | self.heirs) if is_heir else ():
+            overridden, template = record["ComponentKey"]["SCSVariableName"], record.get("ComponentTemplate")
+            if fold(overridden) in self.members and template and template.properties:
+                yield f"{name}: values for the component {overridden}"
+
+    def _names_member(self, node: Node, is_heir: bool) -> bool:
+        implements = is_heir and node.class_name in IMPLEMENTING_NODES
+        spots = (spot for spot in spots_of(node) if not spot.scope and fold(spot.name) in self.members)
+        return any(implements or fold(spot.owner) in self.heirs for spot in spots)
+
+    def _gets_heir(self, node: Node, pin: Pin, is_heir: bool) -> bool:
+        """Whether an input that takes one of the lost classes is given an object that would no longer be one."""
+        if pin.is_output or fold(class_path(pin.type.subcategory_object)) not in self.classes:
+            return False
+        sources = [each.type for each in linked_pins(pin)]
+        if pin.name == "self" and not sources and not pin.default_object:
+            used = node.reference("FunctionReference")
+            return is_heir and bool(used.parent) and not used.is_self and node.class_name not in IMPLEMENTING_NODES
+        given = [class_path(pin.default_object), *(class_path(each.subcategory_object) for each in sources)]
+        is_self = is_heir and any(fold(each.subcategory) == "self" for each in sources)
+        return is_self or any(fold(path) in self.heirs for path in given)

@@ -1,0 +1,61 @@
+"""Implementing a function that a parent or an interface declares."""
+
+from loomle_blueprint.edits.graphs import add_graph
+from loomle_blueprint.edits.storage import store
+from loomle_blueprint.kinds import NodeKinds, NodeSpec
+from loomle_blueprint.model import Blueprint, Graph, Interface, Node, is_exec, named
+from loomle_blueprint.wiring import Edit, connect, spawn
+from loomle_core.api import FUNC, GUID, INT, Function, Pin, Workspace
+
+_ROW_HEIGHT = 208
+
+
+def can_be_event(function: Function) -> bool:
+    needs_graph = function.flags & (FUNC.Const | FUNC.Static | FUNC.BlueprintPure) or "ForceAsFunction" in function.meta
+    return not needs_graph and not any(each.is_output for each in function.parameters)
+
+
+def add_event(workspace: Workspace, page: Graph, function: Function) -> Node:
+    """Below everything that the page holds."""
+    bottom = max((node.position[1] + (node.size or (0, _ROW_HEIGHT))[1] for node in page.nodes), default=-_ROW_HEIGHT)
+    spec = NodeSpec("K2Node_Event", function.owner, function.name)
+    return spawn(Edit(NodeKinds(workspace)), spec, page, (0, (bottom + _ROW_HEIGHT) // 16 * 16))
+
+
+def add_override(
+    workspace: Workspace, blueprint: Blueprint, function: Function, interface: Interface | None = None
+) -> Graph:
+    """A graph that calls the parent's version, if there is one, so that nothing behaves differently yet."""
+    if interface:
+        graph = add_graph(blueprint, function.name, None, bAllowDeletion=False)
+        store(graph.export, "InterfaceGuid", GUID, function.guid)
+        interface.record["Graphs"].append(graph.export)
+    else:
+        graph = add_graph(blueprint, function.name, "FunctionGraphs")
+    edit = Edit(NodeKinds(workspace))
+    chain = [spawn(edit, NodeSpec("K2Node_FunctionEntry", function.owner, function.name), graph, (0, 0))]
+    store(chain[0].export, "ExtraFlags", INT, function.flags & (FUNC.Const | FUNC.BlueprintPure))
+    if not interface and _is_implemented_above(workspace, blueprint, function):
+        chain.append(spawn(edit, NodeSpec("K2Node_CallParentFunction", function.owner, function.name), graph, (320, 0)))
+    if any(each.is_output for each in function.parameters):
+        chain.append(spawn(edit, NodeSpec("K2Node_FunctionResult"), graph, (320 * len(chain), 0)))
+    running = [node for node in chain if any(map(is_exec, node.pins))]
+    for before, after in zip(running, running[1:], strict=False):
+        connect(edit, _pins(before, True, True)[0], _pins(after, False, True)[0])
+    for before, after in zip(chain, chain[1:], strict=False):
+        for output in _pins(before, True, False):
+            if taker := named(_pins(after, False, False), output.name):
+                connect(edit, output, taker)
+    return graph
+
+
+def _pins(node: Node, outputs: bool, execution: bool) -> list[Pin]:
+    return [pin for pin in node.pins if (pin.is_output, is_exec(pin)) == (outputs, execution)]
+
+
+def _is_implemented_above(workspace: Workspace, blueprint: Blueprint, function: Function) -> bool:
+    parents = workspace.reflection.ancestors(blueprint.parent_class.path) if blueprint.parent_class else []
+    scripted = any(not each.is_native and named(each.functions, function.name) for each in parents)
+    # Only a header tells a native event with a body from one without, and calling the latter does no harm.
+    may_be_native = function.owner.startswith("/Script/") and function.origin.source != "header"
+    return scripted or may_be_native or bool(function.flags & FUNC.Native)
