@@ -107,6 +107,8 @@ def _run(patch: PatchRequest[Any], form: Form) -> None:
         subject = patch.opened
     elif form.kind == "add":
         subject = patch.creation(ref)
+    elif isinstance(ref, Member) and _spends(patch, form.kind, ref.object):
+        subject, patch.path = patch.creation(ref.object), ref.path
     elif form.kind in ("set", "reset"):
         subject, patch.path = patch.place(ref, fields=1)
         if not patch.path:
@@ -125,6 +127,13 @@ def _run(patch: PatchRequest[Any], form: Form) -> None:
     else:
         patch.plan["invoke"] = edit.name
         _bind_outputs(patch, form, edit.run(patch, subject, **_arguments(patch, edit, form["args"])) or {})
+
+
+def _spends(patch: PatchRequest[Any], verb: str, alias: Any) -> bool:
+    """Whether the verb creates what an unspent binding declares, as `bind f.Result -> x` does."""
+    bound = patch.bound.get(alias)
+    is_unspent = isinstance(bound, Creation) and bound.created is None
+    return is_unspent and any(edit.verb == verb and edit.on is Creation for edit in patch.declarations.edits)
 
 
 def _verb_unavailable(patch: PatchRequest[Any], verb: str) -> SalError:

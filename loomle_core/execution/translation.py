@@ -32,7 +32,8 @@ _PALETTE_FORMS = ("palette_entries", "palette", "add")
 
 def is_files_only(declarations: Declarations, operation: Form) -> bool:
     declared = [each for each in declarations.queries if each.name == operation.kind]
-    return _all_files_only(declared) or _uses_own_palette(declarations, operation)
+    verdicts = {each.files_only(operation) if callable(each.files_only) else each.files_only for each in declared}
+    return verdicts == {True} or _uses_own_palette(declarations, operation)
 
 
 def files_only_refusal(what: str, span: Span | None = None) -> SalError:

@@ -3,14 +3,36 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, SalError, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import (
+    Binding,
+    Cascade,
+    Check,
+    Domain,
+    Form,
+    Forwarding,
+    OpenTarget,
+    Operations,
+    Palette,
+    Target,
+    TargetSpec,
+    UseReader,
+    Workspace,
+    hookimpl,
+)
 
 _HERE = Path(__file__).parent
 
 
 def _open(workspace: Workspace, target: Target) -> OpenTarget:
-    message = "The state_tree Domain's operations are unavailable in this version."
-    raise SalError("capability.operation_unavailable", message, domain="state_tree")
+    from loomle_statetree.opened import open_tree
+
+    return open_tree(workspace, target)
+
+
+def _expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
+    from loomle_statetree.expansion import expand
+
+    return expand(forwarding, statement)
 
 
 @hookimpl
@@ -22,9 +44,52 @@ def loomle_domains() -> Iterable[Domain]:
         card=_HERE / "card.md",
         open=_open,
         opens=lambda class_path: class_path == "/Script/StateTreeModule.StateTree",
+        expand=_expand,
+        codes={
+            "resolution.field_not_found": "resolution.property_not_found",
+            "validation.field_read_only": "capability.operation_unavailable",
+            "validation.field_value_invalid": "validation.operation_arguments_invalid",
+        },
     )
 
 
 @hookimpl
 def loomle_grammar(domain: str) -> Path | None:
     return _HERE / "grammar.lark" if domain == "state_tree" else None
+
+
+@hookimpl
+def loomle_operations(domain: str) -> Iterable[Operations]:
+    if domain == "state_tree":
+        from loomle_statetree import compiling, fields, queries, references, statements
+
+        yield from (each.operations for each in (queries, references, fields, statements, compiling))
+
+
+@hookimpl
+def loomle_palettes(domain: str) -> Iterable[Palette]:
+    if domain == "state_tree":
+        from loomle_statetree.palette import TreePalette
+
+        yield TreePalette()
+
+
+@hookimpl
+def loomle_checks() -> Iterable[Check]:
+    from loomle_statetree.checks import check_tree
+
+    yield Check(check_tree)
+
+
+@hookimpl
+def loomle_use_readers() -> Iterable[UseReader]:
+    from loomle_statetree.references import READER
+
+    yield READER
+
+
+@hookimpl
+def loomle_cascades() -> Iterable[Cascade]:
+    from loomle_statetree.cascade import CASCADE
+
+    yield CASCADE

@@ -1,0 +1,1 @@
+"""Changes to a tree's objects. After any of them, call `compiled.clear_compiled`; an open Target does that itself."""

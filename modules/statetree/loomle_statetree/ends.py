@@ -1,0 +1,57 @@
+"""From a reference in a request to the end of a binding."""
+
+from typing import Any
+
+from loomle_core.api import Place, Request, SalError, Steps, did_you_mean, noun_of
+from loomle_statetree.edits.common import no_sample
+from loomle_statetree.model import Context, Node, Parameter, Segment, State, Transition
+from loomle_statetree.paths import End, follow
+
+_DERIVED = {
+    "node": "a binding of a node's own settings",
+    "requiredevent": "a binding from an event",
+    "requiredeventtoenter": "a binding from an event",
+    "delegatelistener": "a binding to a delegate listener",
+}
+_FORMS = "@node.Instance.Member, @container/parameter, @context or @context.Member"
+
+
+def end_at(request: Request[Any], place: Place, must_resolve: bool = True) -> End:
+    subject, steps = place
+    first = str(steps[0]).lower() if steps else ""
+    if isinstance(subject, Node | State | Transition) and first in _DERIVED:
+        raise no_sample(f"{_DERIVED[first]}, whose id the engine derives")
+    if isinstance(subject, Node) and first == "instance":
+        end = follow(request.workspace.reflection, subject, _segments(steps[1:]))
+    elif isinstance(subject, Parameter):
+        end = follow(request.workspace.reflection, subject.bag, _segments((subject.name, *steps)))
+    elif isinstance(subject, Context):
+        end = follow(request.workspace.reflection, subject, _segments(steps))
+    else:
+        hint = f"Write `.Instance.{steps[0]}`." if isinstance(subject, Node) and steps else None
+        message = (
+            f"This {noun_of(subject)} has no `{steps[0]}` to bind."
+            if steps
+            else f"A whole {noun_of(subject)} cannot be bound."
+        )
+        raise SalError("resolution.property_not_found", message, expected=_FORMS, suggestion=hint)
+    if must_resolve and not end.is_resolved:
+        name, owner = end.segments[len(end.steps)].name, end.type.target or end.type.property_text
+        if end.is_missing:
+            hint = did_you_mean(name, end.candidates)
+            raise SalError("resolution.property_not_found", f"{owner} has no such `{name}`.", suggestion=hint)
+        reflection = request.workspace.reflection
+        raise reflection.missing_member(owner, "property", name, end.candidates, "resolution.property_not_found")
+    return end
+
+
+def _segments(steps: Steps) -> list[Segment]:
+    found: list[Segment] = []
+    for step in steps:
+        if isinstance(step, str):
+            found.append(Segment(step))
+        elif found and found[-1].element < 0:
+            found[-1] = found[-1]._replace(element=step)
+        else:
+            raise SalError("resolution.property_not_found", "An index follows the name of an array.", expected=_FORMS)
+    return found

@@ -1,0 +1,214 @@
+"""What the Editor of each release writes for a new, untouched record, and where it puts a tag."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from loomle_core.api import (
+    BOOL,
+    BYTE,
+    FLOAT,
+    GUID,
+    INT,
+    INT8,
+    NAME,
+    NO_GUID,
+    OBJECT,
+    STR,
+    UINT16,
+    Guid,
+    InstancedStruct,
+    Properties,
+    PropertyType,
+    Release,
+    Tag,
+    array,
+    enum,
+    struct,
+)
+from loomle_statetree.model.bindings import Segment
+
+RUNTIME = "/Script/StateTreeModule"
+EDITOR = "/Script/StateTreeEditorModule"
+_BINDING_UTILS = "/Script/PropertyBindingUtils"
+
+STATE_CLASS = f"{EDITOR}.StateTreeState"
+EDITOR_NODE = struct(f"{EDITOR}.StateTreeEditorNode")
+TRANSITION = struct(f"{EDITOR}.StateTreeTransition")
+STATE_PARAMETERS = struct(f"{EDITOR}.StateTreeStateParameters")
+EVENT = struct(f"{EDITOR}.StateTreeEventDesc")
+BINDINGS = struct(f"{EDITOR}.StateTreeEditorPropertyBindings")
+LINK = struct(f"{RUNTIME}.StateTreeStateLink")
+GAMEPLAY_TAG = struct("/Script/GameplayTags.GameplayTag")
+
+_UNSET = 0xFFFF
+_STATE_ORDER = """Name Description Tag ColorRef Type SelectionBehavior TasksCompletion LinkedSubtree LinkedAsset
+    CustomTickRate bHasCustomTickRate Parameters {} bCheckPrerequisitesWhenActivatingChildDirectly
+    bHasRequiredEventToEnter RequiredEventToEnter Weight EnterConditions Tasks Considerations SingleTask Transitions
+    Children {} bExpanded bEnabled Parent"""
+_EDITOR_DATA_ORDER = """Schema EditorSchema RootParameters RootParametersGuid RootParameterPropertyBag Evaluators
+    GlobalTasks GlobalTasksCompletion EditorBindings Colors SubTrees"""
+PARAMETERS_ORDER = ("Parameters", "PropertyOverrides", "bFixedLayout", "ID")
+
+Row = tuple[str, PropertyType, Any]
+
+
+def object_order(release: Release, is_state: bool) -> list[str]:
+    if not is_state:
+        return _EDITOR_DATA_ORDER.split()
+    return _STATE_ORDER.format(*(("", "ID") if release >= (5, 5) else ("ID", ""))).split()
+
+
+def place(stored: Properties, order: Iterable[str], name: str, type: PropertyType, value: Any) -> None:
+    names = list(order)
+    stored.set(name, type, value, before=names[names.index(name) + 1 :] if name in names else ())
+
+
+def record(*rows: Row | bool) -> Properties:
+    """`release >= (5, 6) and row` leaves a row out of older files."""
+    return Properties(Tag(*row) for row in rows if not isinstance(row, bool))
+
+
+def choice(name: str, enum_name: str, value: str, module: str = RUNTIME) -> Row:
+    return name, enum(f"{module}.{enum_name}"), f"{enum_name}::{value}"
+
+
+def struct_utils(name: str, release: Release) -> PropertyType:
+    return struct(f"/Script/{'CoreUObject' if release >= (5, 5) else 'StructUtils'}.{name}")
+
+
+def _index(name: str) -> Row:
+    return name, struct(f"{RUNTIME}.StateTreeIndex16"), record(("Value", UINT16, _UNSET))
+
+
+def _state_handle() -> Row:
+    return "StateHandle", struct(f"{RUNTIME}.StateTreeStateHandle"), record(("Index", UINT16, _UNSET))
+
+
+def _data_handle(name: str) -> Row:
+    members = record(choice("Source", "EStateTreeDataSourceType", "None"), ("Index", UINT16, _UNSET), _state_handle())
+    return name, struct(f"{RUNTIME}.StateTreeDataHandle"), members
+
+
+def expression_word(release: Release) -> str:
+    return "Expression" if release >= (5, 5) else "Condition"
+
+
+def gameplay_tag(name: str = "") -> Properties:
+    return record(("TagName", NAME, name or "None"))
+
+
+def event() -> Properties:
+    rows = ("Tag", GAMEPLAY_TAG, gameplay_tag()), ("PayloadStruct", OBJECT, None), ("bConsumeEventOnSelect", BOOL, True)
+    return record(*rows)
+
+
+def link(release: Release, type: str, name: str = "None", id: Guid = NO_GUID, fallback: str = "None") -> Properties:
+    return record(
+        ("Name", NAME, name),
+        ("ID", GUID, id),
+        choice("LinkType", "EStateTreeTransitionType", type),
+        _state_handle(),
+        release >= (5, 6) and choice("Fallback", "EStateTreeSelectionFallback", fallback),
+    )
+
+
+def transition(release: Release, target: Properties) -> Properties:
+    return record(
+        choice("Trigger", "EStateTreeTransitionTrigger", "OnStateCompleted"),
+        ("RequiredEvent", EVENT, event()) if release >= (5, 5) else ("EventTag", GAMEPLAY_TAG, gameplay_tag()),
+        ("State", LINK, target),
+        release >= (5, 3) and ("ID", GUID, Guid.new()),
+        release >= (5, 6) and ("DelegateListener", struct(f"{EDITOR}.StateTreeTransitionDelegateListener"), record()),
+        choice("Priority", "EStateTreeTransitionPriority", "Normal"),
+        ("bDelayTransition", BOOL, False),
+        ("DelayDuration", FLOAT, 0.0),
+        ("DelayRandomVariance", FLOAT, 0.0),
+        ("Conditions", array(EDITOR_NODE), []),
+        release >= (5, 8) and choice("ReactivateTargetState", "EStateTreeTransitionChangeTypeRules", "Default"),
+        release >= (5, 3) and ("bTransitionEnabled", BOOL, True),
+    )
+
+
+def editor_node(release: Release, node: InstancedStruct, instance: InstancedStruct) -> Properties:
+    holder, word = struct_utils("InstancedStruct", release), expression_word(release)
+    return record(
+        ("Node", holder, node),
+        ("Instance", holder, instance),
+        ("InstanceObject", OBJECT, None),
+        release >= (5, 7) and ("ExecutionRuntimeData", holder, InstancedStruct()),
+        release >= (5, 7) and ("ExecutionRuntimeDataObject", OBJECT, None),
+        ("ID", GUID, Guid.new()),
+        (f"{word}Indent", BYTE, 0),
+        choice(f"{word}Operand", f"EStateTree{word}Operand", "And"),
+    )
+
+
+def node_base(release: Release, kind: str) -> Properties:
+    """The members that a node's struct inherits. From 5.8 a struct saves only what differs from its defaults."""
+    if release >= (5, 8):
+        return record()
+    is_task, is_term = kind == "task", kind in ("condition", "consideration")
+    return record(
+        is_task and release >= (5, 3) and ("bTaskEnabled", BOOL, True),
+        is_task
+        and release >= (5, 5)
+        and choice("TransitionHandlingPriority", "EStateTreeTransitionPriority", "Normal"),
+        is_task and release >= (5, 6) and ("bConsideredForCompletion", BOOL, True),
+        is_task and release >= (5, 6) and ("bCanEditConsideredForCompletion", BOOL, True),
+        is_term and choice("Operand", f"EStateTree{expression_word(release)}Operand", "And"),
+        is_term and ("DeltaIndent", INT8, 0),
+        kind == "condition"
+        and release >= (5, 3)
+        and choice("EvaluationMode", "EStateTreeConditionEvaluationMode", "Evaluated"),
+        ("Name", NAME, "None"),
+        _index("BindingsBatch"),
+        release >= (5, 7) and _index("OutputBindingsBatch"),
+        release < (5, 4) and _index("DataViewIndex"),
+        release < (5, 4) and _index("InstanceIndex"),
+        release < (5, 4) and ("bInstanceIsObject", BOOL, False),
+        release >= (5, 4) and _index("InstanceTemplateIndex"),
+        release >= (5, 7) and _index("ExecutionRuntimeTemplateIndex"),
+        release >= (5, 4) and _data_handle("InstanceDataHandle"),
+    )
+
+
+def binding_type(release: Release) -> PropertyType:
+    is_old = release < (5, 3)
+    return struct(f"{EDITOR}.StateTreeEditorPropertyBinding" if is_old else f"{RUNTIME}.StateTreePropertyPathBinding")
+
+
+def _path(release: Release, end: str, id: Guid, segments: list[Segment]) -> Row:
+    if release < (5, 3):
+        names = record(("StructID", GUID, id), ("Path", array(STR), [each.name for each in segments]))
+        return f"{end}Path", struct(f"{EDITOR}.StateTreeEditorPropertyPath"), names
+    type = f"{_BINDING_UTILS}.PropertyBindingPath" if release >= (5, 6) else f"{RUNTIME}.StateTreePropertyPath"
+    stored = [
+        record(
+            ("Name", NAME, each.name),
+            ("ArrayIndex", INT, each.element),
+            ("InstanceStruct", OBJECT, each.instance),
+            release >= (5, 6)
+            and choice("InstancedStructAccessType", "EPropertyBindingPropertyAccessType", each.access, _BINDING_UTILS),
+        )
+        for each in segments
+    ]
+    members = record(("StructID", GUID, id), ("Segments", array(struct(f"{type}Segment")), stored))
+    return f"{end}PropertyPath", struct(type), members
+
+
+def binding(
+    release: Release,
+    source: tuple[Guid, list[Segment]],
+    target: tuple[Guid, list[Segment]],
+    function: InstancedStruct,
+    is_output: bool,
+) -> Properties:
+    return record(
+        release >= (5, 6) and _data_handle("SourceDataHandle"),
+        release >= (5, 7) and ("bIsOutputBinding", BOOL, is_output),
+        _path(release, "Source", *source),
+        _path(release, "Target", *target),
+        release == (5, 3) and _index("CompiledSourceStructIndex"),
+        release in ((5, 4), (5, 5)) and _data_handle("SourceDataHandle"),
+        release >= (5, 5) and ("PropertyFunctionNode", struct_utils("InstancedStruct", release), function),
+    )
