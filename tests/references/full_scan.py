@@ -90,7 +90,8 @@ class FullScan:
             for name, kind in REFERENCES.items():
                 reference = values.get(name, Properties())
                 parent = reference.get("MemberParent")
-                if (parent or reference.get("bSelfContext")) and not reference.get("MemberScope"):
+                is_own_end = node.class_name in ("K2Node_FunctionEntry", "K2Node_FunctionResult") and not parent
+                if (parent or reference.get("bSelfContext")) and not is_own_end and not reference.get("MemberScope"):
                     cls = own if reference.get("bSelfContext") else parent.path
                     note(kind, cls, reference.get("MemberName", ""), reference.get("MemberGuid"), site)
             if "ComponentPropertyName" in values:

@@ -39,6 +39,7 @@ from loomle_core.api import (
 Patch = PatchRequest[Any]
 
 _INVALID = "validation.field_value_invalid"
+_NAMED_BY_PARENT = "it takes its name from the function that it overrides or implements"
 _TIMELINE_NODE = "K2Node_Timeline"
 
 
@@ -49,6 +50,8 @@ def rename(patch: Patch, subject: Declared, name: str, force: bool = False) -> b
     old = member.name if member else subject.name
     if why := why_not_renamed(subject):
         raise SalError(_INVALID, f"This {noun_of(subject)} cannot be renamed: {why}.")
+    if member and _overrides(patch, blueprint, member):
+        raise SalError(_INVALID, f"`{old}` cannot be renamed: {_NAMED_BY_PARENT}.")
     if name == old:
         return False
     require_free_name(patch.workspace, subject.function if isinstance(subject, LocalVariable) else blueprint, name, old)
@@ -82,8 +85,16 @@ def why_not_renamed(subject: Declared) -> str | None:
     if subject.listed_in is None:
         return "it is not a top-level graph"
     if subject.listed_in == "ImplementedInterfaces" or overridden_class(blueprint, subject.name):
-        return "it takes its name from the function that it overrides or implements"
+        return _NAMED_BY_PARENT
     return None if subject.get("bAllowDeletion", True) or subject.get("bAllowRenaming") else "Unreal fixes its name"
+
+
+def _overrides(patch: Patch, blueprint: Blueprint, member: Declaration) -> bool:
+    if member.family != "function":
+        return False
+    parent = blueprint.parent_class
+    is_inherited = parent and patch.workspace.reflection.function(parent.path, member.name)
+    return bool(is_inherited or overridden_class(blueprint, member.name))
 
 
 def retype(patch: Patch, variable: Variable, pin_type: PinType, force: bool = False) -> bool:
@@ -113,7 +124,7 @@ def remove_uses(patch: Patch, subject: Declared, force: bool = False) -> None:
     blueprint = _blueprint_of(subject)
     member = declaration_of(blueprint, subject)
     # The callers of an override still have the function that it overrides.
-    if member and not (member.kind == "function" and overridden_class(blueprint, member.name)):
+    if member and not _overrides(patch, blueprint, member):
         line = _forced_line(patch, subject, "Remove")
         cascade(patch, MemberChange(member, "removed"), force=force, forced_line=line)
 
