@@ -3,14 +3,37 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, SalError, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import (
+    Check,
+    Domain,
+    OpenTarget,
+    Operations,
+    Target,
+    TargetSpec,
+    UseReader,
+    Workspace,
+    hookimpl,
+)
 
 _HERE = Path(__file__).parent
+_INVALID = "validation.widget_patch_invalid"
+_CODES = {
+    "capability.condition_unavailable": "capability.clause_unavailable",
+    "capability.order_unavailable": "capability.clause_unavailable",
+    "resolution.palette_not_found": "resolution.palette_entry_not_found",
+    "resolution.field_not_found": _INVALID,
+    "validation.field_read_only": _INVALID,
+    "validation.field_value_invalid": _INVALID,
+    "validation.invalid_field_target": _INVALID,
+    "validation.operation_arguments_invalid": _INVALID,
+    "validation.remove_invalid": _INVALID,
+}
 
 
 def _open(workspace: Workspace, target: Target) -> OpenTarget:
-    message = "The widget Domain's operations are unavailable in this version."
-    raise SalError("capability.operation_unavailable", message, domain="widget")
+    from loomle_widget.opened import open_widgets
+
+    return open_widgets(workspace, target)
 
 
 @hookimpl
@@ -23,9 +46,32 @@ def loomle_domains() -> Iterable[Domain]:
         open=_open,
         opens=lambda class_path: class_path.endswith("WidgetBlueprint"),
         saved_through="blueprint",
+        codes=_CODES,
     )
 
 
 @hookimpl
 def loomle_grammar(domain: str) -> Path | None:
     return _HERE / "grammar.lark" if domain == "widget" else None
+
+
+@hookimpl
+def loomle_operations(domain: str) -> Iterable[Operations]:
+    if domain == "widget":
+        from loomle_widget import queries, references
+
+        yield from (queries.operations, references.operations)
+
+
+@hookimpl
+def loomle_use_readers() -> Iterable[UseReader]:
+    from loomle_widget.references import READER
+
+    yield READER
+
+
+@hookimpl
+def loomle_checks() -> Iterable[Check]:
+    from loomle_widget.checks import check_widgets
+
+    yield Check(check_widgets)

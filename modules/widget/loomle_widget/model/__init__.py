@@ -1,0 +1,22 @@
+"""A Widget Blueprint's source tree as live views over its exports. Nothing here changes a package."""
+
+from loomle_widget.model.classes import WidgetClasses
+from loomle_widget.model.extras import Animation, PropertyBinding, animations_of, bindings_of
+from loomle_widget.model.tree import InNamedSlot, InPanel, Position, Root, Slot, Widget, WidgetTree, tree_in, tree_of
+
+__all__ = [
+    "Animation",
+    "InNamedSlot",
+    "InPanel",
+    "Position",
+    "PropertyBinding",
+    "Root",
+    "Slot",
+    "Widget",
+    "WidgetClasses",
+    "WidgetTree",
+    "animations_of",
+    "bindings_of",
+    "tree_in",
+    "tree_of",
+]
