@@ -28,6 +28,8 @@ class Entry:
     """Among equally good matches, the heavier entry comes first."""
     describe: "Callable[[QueryRequest[Any], Local], None] | None" = None
     """Print more under the entry's alias when it is read by id."""
+    note: str = ""
+    """A comment under the entry."""
 
 
 @dataclass(eq=False)

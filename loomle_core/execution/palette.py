@@ -46,4 +46,5 @@ def _show(request: QueryRequest[Any], entry: Entry) -> Local:
         request.out.comment(entry.label)
     if entry.category:
         request.out.comment(f"Category: {entry.category}")
+    request.out.comment(entry.note)
     return alias

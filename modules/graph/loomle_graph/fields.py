@@ -1,15 +1,23 @@
-"""The fields of a graph's objects, for `with schema`."""
+"""The fields of a graph's objects, for `set`, `reset` and `with schema`."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
-from loomle_blueprint.kinds.flow import TimelineNode
+from loomle_blueprint import wiring
+from loomle_blueprint.cascades import rename
 from loomle_blueprint.model import Component, Node, NodePin, Variable
-from loomle_core.api import Field, Operations, Request
-from loomle_graph import timelines
+from loomle_core.api import Expr, Field, Operations, Pin, Request, Steps, fold
+from loomle_graph import signatures, timeline_edits
+from loomle_graph.editing import as_text, default_text, editing
 from loomle_graph.opened import OpenGraph
+from loomle_graph.placement import point
 from loomle_graph.printing import field_tags
 
 operations = Operations()
+
+_DEFAULTS = ("DefaultValue", "DefaultObject", "DefaultTextValue")
+_SIZE = ("NodeWidth", "NodeHeight")
 
 
 @operations.fields(on=(OpenGraph, Variable, Component))
@@ -19,11 +27,86 @@ def own_fields(request: Request[OpenGraph], subject: object) -> Iterator[Field]:
 
 @operations.fields(on=Node)
 def node_fields(request: Request[OpenGraph], node: Node) -> Iterator[Field]:
-    settings = timelines.SETTINGS if isinstance(request.opened.kinds.of(node), TimelineNode) else ()
-    saved = (tag.name for tag in field_tags(node))
-    return map(Field, dict.fromkeys(("id", "type", "graph", "at", "size", *settings, *saved, "NodeComment")))
+    why = request.opened.why_read_only
+    fields = {name: Field(name, why=why) for name in ("id", "type", "graph", "at", "size")}
+    fields |= {tag.name: Field(tag.name, why=why) for tag in field_tags(node)}
+    if not why:
+        fields |= {each.name: each for each in writable_fields(request, node)}
+    yield from fields.values()
+    # `set node.Pin = value` is short for setting the pin's DefaultValue.
+    if request.path and (pin := request.opened.member(node, str(request.path[0]))):
+        assert isinstance(pin, NodePin)
+        default = next(each for each in pin_fields(request, pin) if each.name == "DefaultValue")
+        yield Field(str(request.path[0]), "", default.set, default.reset, why=default.why)
+
+
+def writable_fields(request: Request[OpenGraph], node: Node) -> Iterator[Field]:
+    yield Field("at", "[x, y]", partial(_place, request, node))
+    for each in request.opened.kinds.of(node).fields:
+        if each.name == _SIZE[0]:
+            yield Field(
+                "size", "[width, height]", partial(_resize, request, node), partial(_reset, request, node, _SIZE)
+            )
+        elif each.name not in _SIZE:
+            choices = " | ".join(choice.rpartition("::")[2] for choice in each.choices)
+            kind = choices or each.type.type_name or each.type.name.removesuffix("Property")
+            yield Field(
+                each.name, kind, partial(_set, request, node, each.name), partial(_reset, request, node, [each.name])
+            )
+    if node.class_name == "K2Node_CustomEvent":
+        yield Field("CustomFunctionName", "Name", partial(_rename, request, node))
+    yield from timeline_edits.setting_fields(request, node)
+
+
+def _place(patch: Any, node: Node, steps: Steps, value: Expr) -> None:
+    patch.opened.put(node, point(value))
+
+
+def _resize(patch: Any, node: Node, steps: Steps, value: Expr) -> None:
+    for name, length in zip(_SIZE, point(value, "A size"), strict=True):
+        _set(patch, node, name, steps, length)
+
+
+def _set(patch: Any, node: Node, name: str, steps: Steps, value: Expr) -> None:
+    with editing(patch) as edit:
+        wiring.set_field(edit, node, name, patch.plain(value))
+
+
+def _reset(patch: Any, node: Node, names: list[str], steps: Steps) -> None:
+    with editing(patch) as edit:
+        for name in names:
+            wiring.reset_field(edit, node, name)
+
+
+def _rename(patch: Any, node: Node, steps: Steps, value: Expr) -> None:
+    rename(patch, node, as_text(patch, value))
 
 
 @operations.fields(on=NodePin)
-def pin_fields(request: Request[OpenGraph], pin: NodePin) -> Iterator[Field]:
-    return map(Field, ("id", "type", "direction", "PinName", "DefaultValue", "DefaultObject", "DefaultTextValue"))
+def pin_fields(request: Request[OpenGraph], subject: NodePin) -> Iterator[Field]:
+    pin, why = subject.pin, request.opened.why_read_only
+    fields = {name: Field(name, why=why) for name in ("id", "type", "direction", "PinName")}
+    has_value = not (
+        pin.is_output or pin.flags & (Pin.HIDDEN | Pin.DEFAULT_READ_ONLY) or fold(pin.type.category) == "exec"
+    )
+    # Whichever of the three is named, the value lands in the one that the pin's type uses.
+    for name in _DEFAULTS:
+        if why or not (has_value or request.path):
+            fields[name] = Field(name, why=why)
+        else:
+            fields[name] = Field(
+                name, "", partial(set_default, request, subject), partial(_reset_default, request, subject)
+            )
+    if not why:
+        fields |= {each.name: each for each in signatures.parameter_fields(request, subject)}
+    return iter(fields.values())
+
+
+def set_default(patch: Any, subject: NodePin, steps: Steps, value: Expr) -> None:
+    with editing(patch) as edit:
+        wiring.set_default(edit, subject.pin, default_text(subject.pin, patch.plain(value)))
+
+
+def _reset_default(patch: Any, subject: NodePin, steps: Steps) -> None:
+    with editing(patch) as edit:
+        wiring.reset_default(edit, subject.pin)

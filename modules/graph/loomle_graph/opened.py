@@ -1,6 +1,8 @@
 """An open Graph Target: finding its graph, and what its references can name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
 
 from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import (
@@ -13,10 +15,24 @@ from loomle_blueprint.model import (
     OtherAsset,
     Variable,
     find_pin,
+    is_exec,
     named,
 )
 from loomle_blueprint.targets import blueprint_target, graph_target, open_owner
-from loomle_core.api import ObjectWriter, OpenTarget, SalError, Target, Workspace, did_you_mean, fold
+from loomle_core.api import (
+    INT,
+    ObjectWriter,
+    OpenTarget,
+    PatchRequest,
+    Pin,
+    SalError,
+    Target,
+    Workspace,
+    did_you_mean,
+    fold,
+    squeeze,
+)
+from loomle_graph.placement import FreeSpace
 
 Subject = Node | NodePin | Variable | Component | Graph
 
@@ -30,6 +46,23 @@ class OpenGraph(OpenTarget):
         super().__init__(graph_target(graph), graph.package.name)
         self.graph = graph
         self.kinds = kinds
+        self.menu: Any = None
+        """The Palette's view of this graph, once it is needed."""
+        self.free_space = FreeSpace(graph)
+        self.unplaced: dict[Node, None] = {}
+        """The nodes that a Patch added without a position."""
+        self.has_removals = False
+
+    @cached_property
+    def why_read_only(self) -> str | None:
+        return self.graph.why_read_only
+
+    def put(self, node: Node, at: tuple[int, int]) -> None:
+        kind = self.kinds.of(node)
+        for name, value in zip(("NodePosX", "NodePosY"), at, strict=True):
+            kind.store(name, INT, value, 0)
+        self.unplaced.pop(node, None)
+        self.free_space.update(node)
 
     def identities(self, parent: object) -> Iterable[tuple[str, object]]:
         return ((each.id, each) for each in self._subjects_under(parent))
@@ -43,7 +76,11 @@ class OpenGraph(OpenTarget):
 
     def member(self, owner: object, name: str) -> object | None:
         if isinstance(owner, Node):
-            return NodePin(owner, pin.id) if (pin := find_pin(owner.pins, name)) else None
+            return (
+                NodePin(owner, pin.id)
+                if (pin := find_pin(owner.pins, name) or _pin_known_as(owner.pins, name))
+                else None
+            )
         return named(owner.local_variables, name) if isinstance(owner, Graph) else None
 
     def holds(self, subject: object) -> bool:
@@ -52,6 +89,22 @@ class OpenGraph(OpenTarget):
     def write_handoffs(self, out: ObjectWriter) -> None:
         if not isinstance(self.graph.blueprint, OtherAsset):
             out.hand_off("compile", "blueprint_target", blueprint_target(self.graph.blueprint))
+
+    def conclude(self, patch: PatchRequest[Any], operations: list[dict[str, Any]]) -> dict[str, Any]:
+        from loomle_blueprint.edits.remainder import drop_compiled_remainder
+        from loomle_blueprint.edits.tags import refresh_tags
+        from loomle_graph.results import plan
+
+        if self.has_removals:
+            drop_compiled_remainder(patch.workspace, self.graph.blueprint)
+        elif any(each["operation"] in ("add", "insert", "connect", "invoke", "set", "reset") for each in operations):
+            refresh_tags(patch.workspace, self.graph.blueprint)
+        return plan(patch, self, operations)
+
+    def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
+        from loomle_graph.results import print_touched
+
+        print_touched(patch, self, touched)
 
     def _subjects_under(self, parent: object) -> Iterator[Subject]:
         graph = self.graph
@@ -65,6 +118,15 @@ class OpenGraph(OpenTarget):
             yield from (NodePin(parent, pin.id) for pin in parent.pins)
         elif isinstance(parent, Graph):
             yield from parent.local_variables
+
+
+def _pin_known_as(pins: Sequence[Pin], name: str) -> Pin | None:
+    """By the label that the Editor shows. `execute` is any node's first exec input, whatever a macro calls it."""
+    wanted, shown = squeeze(name), [pin for pin in pins if not pin.flags & Pin.HIDDEN]
+    if wanted == "execute":
+        return next((pin for pin in shown if is_exec(pin) and not pin.is_output), None)
+    found = [pin for pin in shown if wanted in (squeeze(pin.name), squeeze(str(pin.display_name)))]
+    return found[0] if len(found) == 1 else None
 
 
 def open_graph(workspace: Workspace, target: Target) -> OpenGraph:

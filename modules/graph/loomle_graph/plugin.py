@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import Domain, OpenTarget, Operations, Palette, Target, TargetSpec, Workspace, hookimpl
 
 _HERE = Path(__file__).parent
 
@@ -43,6 +43,15 @@ def loomle_grammar(domain: str) -> Path | None:
 @hookimpl
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "graph":
-        from loomle_graph import fields, queries, references
+        from loomle_graph import fields, pin_operations, queries, references, signatures, statements, timeline_edits
 
-        yield from (queries.operations, references.operations, fields.operations)
+        modules = (queries, references, statements, fields, pin_operations, signatures, timeline_edits)
+        yield from (module.operations for module in modules)
+
+
+@hookimpl
+def loomle_palettes(domain: str) -> Iterable[Palette]:
+    if domain == "graph":
+        from loomle_graph.palette.provider import GraphPalette
+
+        yield GraphPalette()

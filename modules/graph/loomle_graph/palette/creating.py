@@ -1,0 +1,83 @@
+"""Making the node of a binding, and giving it the binding's fields."""
+
+from loomle_blueprint import wiring
+from loomle_blueprint.edits.names import require_free_name
+from loomle_blueprint.kinds import NodeSpec, specs
+from loomle_blueprint.model import Node, NodePin, named, pin_names
+from loomle_core.api import Creation, Expr, Pin, SalError, did_you_mean, fold
+from loomle_graph.editing import Patch, editing
+from loomle_graph.fields import set_default, writable_fields
+from loomle_graph.palette.menu import Menu
+from loomle_graph.palette.offers import Choice
+from loomle_graph.palette.samples import find_sample
+from loomle_graph.placement import point
+
+_INVALID = "validation.creation_invalid"
+_NAME_FIELDS = {"K2Node_CustomEvent": "CustomFunctionName", "K2Node_Timeline": "TimelineName"}
+_GETTER_OFFSET = 224
+
+
+def create(menu: Menu, choice: Choice, patch: Patch, creation: Creation) -> Node:
+    if creation.owner is not None:
+        raise SalError(_INVALID, "A node's alias is a plain name, as in `x = {palette: ...}`.")
+    fields, opened = dict(creation.fields), patch.opened
+    if str(fields.get("type", "")).startswith("/Script/"):
+        del fields["type"]  # copied from the entry
+    is_placed = "at" in fields
+    at = point(fields["at"]) if is_placed else opened.free_space.next_place()
+    with editing(patch) as edit:
+        if choice.offer.verb == "copy":
+            sample = find_sample(menu.workspace, choice.offer.owner, choice.offer.name)
+            assert sample
+            node = wiring.copy_node(edit, sample, menu.graph, at)
+        else:
+            node = wiring.spawn(edit, _named(patch, menu.spec_of(choice), creation, fields), menu.graph, at)
+        if choice.offer.verb == "call_on":
+            getter = wiring.spawn(edit, _getter(menu, choice), menu.graph, (at[0] - _GETTER_OFFSET, at[1] + 64))
+            target = named(node.pins, "self")
+            assert target
+            wiring.connect(edit, getter.pins[0], target)
+    if not is_placed and node.position == at:
+        opened.unplaced |= dict.fromkeys(edit.touched)
+    for name, value in fields.items():
+        _give(patch, node, name, value)
+    return node
+
+
+def _named(patch: Patch, spec: NodeSpec, creation: Creation, fields: dict[str, Expr]) -> NodeSpec:
+    """A custom event is named after its alias unless a field says otherwise."""
+    if (field := _NAME_FIELDS.get(spec.kind)) is None:
+        return spec
+    key = next((key for key in fields if fold(key) in (fold(field), "name")), None)
+    if key is None and field == "TimelineName":
+        raise SalError(_INVALID, 'A Timeline needs a name, as in `{palette: "timeline", TimelineName: "Fade"}`.')
+    name = patch.plain(fields.pop(key)) if key else creation.name
+    if not isinstance(name, str):
+        raise SalError(_INVALID, f"`{key}` is text.")
+    require_free_name(patch.workspace, patch.opened.graph.blueprint, name)
+    return spec._replace(member=name)
+
+
+def _getter(menu: Menu, choice: Choice) -> NodeSpec:
+    holder = menu.holders.named(choice.offer.holder)
+    assert holder
+    if holder.role == "actor":
+        return NodeSpec("K2Node_Literal", member=holder.name)
+    return specs.variable(getattr(holder.source, "owner"), holder.name, on_self=True)  # noqa: B009
+
+
+def _give(patch: Patch, node: Node, name: str, value: Expr) -> None:
+    fields = list(writable_fields(patch, node))
+    inputs = [each for each, pin in zip(pin_names(node.pins), node.pins, strict=True) if _takes_value(pin)]
+    if (field := named(fields, name)) and field.set:
+        field.set((), value)
+    elif isinstance(pin := patch.opened.member(node, name), NodePin):
+        set_default(patch, pin, (), value)
+    else:
+        names = [*inputs, *(each.name for each in fields)]
+        message = f"{patch.opened.kinds.of(node).title()} has no input or field `{name}`."
+        raise SalError(_INVALID, message, supported=names, suggestion=did_you_mean(name, names))
+
+
+def _takes_value(pin: Pin) -> bool:
+    return not (pin.is_output or pin.flags & Pin.HIDDEN or pin.type.category == "exec" or pin.name == "self")

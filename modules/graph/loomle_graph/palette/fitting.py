@@ -1,0 +1,50 @@
+"""A quick guess at how well an offer suits a pin. The wiring rules decide about those that pass."""
+
+from functools import cache
+
+from loomle_core.api import OBJECT_CLASS, Reflection, Type
+from loomle_graph.palette.offers import Offer
+
+_NUMBERS = {"byte", "int", "int64", "float", "double"}
+_WORDS = {"string", "text", "name"}
+_ALIKE = {"float": "double", "enum": "byte", "interface": "object", "weakobject": "object"}
+
+
+class PinFit:
+    def __init__(self, reflection: Reflection, type: Type, is_output: bool) -> None:
+        self._reflection = reflection
+        self._type = type
+        self._is_output = is_output
+        self._of_type = cache(self._rate)
+
+    def of(self, offer: Offer) -> float | None:
+        """Extra weight, or None when no pin of the offer can fit."""
+        rates = map(self._of_type, offer.takes if self._is_output else offer.gives)
+        return max((rate for rate in rates if rate is not None), default=None)
+
+    def is_target_of(self, offer: Offer) -> bool:
+        """Whether the pin holds an object that has the offer's member."""
+        is_object = self._is_output and self._type.kind in ("object", "interface")
+        target = Type("object", offer.owner)
+        return is_object and offer.member is not None and target in offer.takes and (self._of_type(target) or 0) >= 10
+
+    def _rate(self, other: Type) -> float | None:
+        return self._link(self._type, other) if self._is_output else self._link(other, self._type)
+
+    def _link(self, source: Type, sink: Type) -> float | None:
+        kinds = [_ALIKE.get(each.kind, each.kind) for each in (source, sink)]
+        if "exec" in kinds:
+            return 0 if kinds[0] == kinds[1] else None
+        if "wildcard" in kinds:
+            return 4
+        if kinds[0] != kinds[1]:
+            converts = not source.inner and (kinds[1] in _WORDS or _NUMBERS.issuperset(kinds))
+            return -8 if converts else None
+        if source.inner:
+            rates = list(map(self._link, source.inner, sink.inner))
+            return 14 if all(rate is not None and rate >= 0 for rate in rates) else None
+        if kinds[0] == "delegate" or source.target == sink.target:
+            return 14
+        if sink.target in ("", OBJECT_CLASS) or not source.target:
+            return 4
+        return 10 if self._reflection.is_a(source.target, sink.target) else None

@@ -1,0 +1,32 @@
+"""The events of keys, and of the mappings in the project's input settings."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from string import ascii_uppercase
+
+from loomle_blueprint.kinds.names import words
+from loomle_core.api import Reflection, Type
+from loomle_graph.palette.offers import EXEC, Offer
+
+_KEYS = """SpaceBar Enter Escape Tab BackSpace Delete Insert Home End PageUp PageDown Left Right Up Down CapsLock Tilde
+    LeftShift RightShift LeftControl RightControl LeftAlt RightAlt AnyKey Zero One Two Three Four Five Six Seven Eight
+    Nine LeftMouseButton RightMouseButton MiddleMouseButton ThumbMouseButton MouseScrollUp MouseScrollDown
+    Gamepad_FaceButton_Bottom Gamepad_FaceButton_Right Gamepad_FaceButton_Left Gamepad_FaceButton_Top Gamepad_DPad_Up
+    Gamepad_DPad_Down Gamepad_DPad_Left Gamepad_DPad_Right Gamepad_LeftShoulder Gamepad_RightShoulder
+    Gamepad_LeftTrigger Gamepad_RightTrigger Gamepad_Special_Left Gamepad_Special_Right"""
+
+
+@cache
+def key_offers() -> list[Offer]:
+    names = [*ascii_uppercase, *(f"F{number}" for number in range(1, 13)), *_KEYS.split()]
+    keywords = "key,keyboard,event,pressed"
+    return [Offer("key", f"Key {words(name)}", "", name, None, "Input", keywords, -4, (), (EXEC,)) for name in names]
+
+
+def mapping_offers(reflection: Reflection) -> Iterator[Offer]:
+    settings = reflection.config_section("Input", "/Script/Engine.InputSettings")
+    for word, gives in (("Action", (EXEC,)), ("Axis", (EXEC, Type("float")))):
+        names = re.findall(rf'{word}Name="([^"]+)"', " ".join(settings.get(f"{word.lower()}mappings", ())))
+        for name in dict.fromkeys(names):
+            yield Offer(f"input_{word.lower()}", f"Input{word} {name}", "", name, None, "Input", "event", 10, (), gives)

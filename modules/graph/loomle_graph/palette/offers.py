@@ -1,0 +1,213 @@
+"""What a type and its members offer to any graph, in a form that is quick to search."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from loomle_blueprint.kinds.names import class_title, function_title, words
+from loomle_blueprint.kinds.parameters import display_name
+from loomle_core.api import CPF, FUNC, Definition, Function, Property, Type, fits_pin, short_name, squeeze
+from loomle_graph.palette.everyday import EVERYDAY
+
+EXEC = Type("exec")
+WILDCARD = Type("wildcard")
+DELEGATE = Type("delegate")
+DISPATCHERS = ("mcdelegate", "sparsedelegate")
+
+_WIDELY_USED = 6
+_BINDINGS = {
+    "bind": "Bind Event to",
+    "assign": "Assign",
+    "unbind": "Unbind Event from",
+    "unbind_all": "Unbind all Events from",
+}
+
+
+@dataclass(slots=True, eq=False)
+class Offer:
+    """One line of the menu. `takes` and `gives` are the types of its input and output pins."""
+
+    verb: str
+    label: str
+    owner: str = ""
+    """The path of the type or asset that it is about."""
+    name: str = ""
+    member: Function | Property | None = None
+    category: str = ""
+    keywords: str = ""
+    """Squeezed phrases, between commas."""
+    weight: float = 0
+    takes: tuple[Type, ...] = ()
+    gives: tuple[Type, ...] = ()
+    holder: str = ""
+    """The component, Widget or actor whose event it is, or which a call is made on."""
+    title: str = field(init=False)
+    text: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.title = squeeze(self.label)
+        # Or "print" would find all of a library whose name starts with Blueprint.
+        about = squeeze(f"{self.name},{self.category},{short_name(self.owner).replace('Blueprint', '')}")
+        self.text = f"{self.title},{self.keywords},{about}"
+
+
+class Choice(NamedTuple):
+    offer: Offer
+    on_self: bool = False
+    """Its member is used on the Blueprint's own object, not on one that is wired in."""
+
+
+def phrases(text: str) -> str:
+    return ",".join(map(squeeze, filter(None, text.split(","))))
+
+
+def member_offers(member: Function | Property, of_interface: bool = False) -> Iterator[Offer]:
+    if member.is_deprecated:
+        return
+    if isinstance(member, Property):
+        yield from _dispatcher(member) if member.type.kind in DISPATCHERS else _variable(member)
+    else:
+        yield from _function(member, of_interface)
+
+
+def offers_of(definition: Definition) -> list[Offer]:
+    if definition.is_deprecated:
+        return []
+    found = list(type_offers(definition))
+    if definition.is_class:
+        # What files or the catalog have shown is in use; most of what headers declare is not.
+        shown = (part for part in definition.parts if part.origin.source != "header")
+        used = {each.name for part in shown for each in (*part.functions, *part.properties)}
+        for member in (*definition.functions, *definition.macros, *definition.properties):
+            for offer in member_offers(member, definition.kind == "interface"):
+                offer.weight += _WIDELY_USED * (member.name in used or not definition.is_native)
+                found.append(offer)
+    return found
+
+
+def type_offers(definition: Definition) -> Iterator[Offer]:
+    path, name = definition.path, definition.name if definition.is_native else class_title(definition.name)
+    weight = EVERYDAY.get(name, (0 if definition.is_native else 8, ""))[0]
+    if definition.is_class and not definition.blueprint_type.endswith("Library") and "/Engine/Editor" not in path:
+        if not (definition.parent or "").endswith(".BlueprintFunctionLibrary"):
+            base, cast = Type("object", "/Script/CoreUObject.Object"), Type(_reference_kind(definition), path)
+            yield Offer("cast", f"Cast To {name}", path, "", None, "Casting", "", weight, (EXEC, base), (EXEC, cast))
+            yield Offer("pure_cast", f"Cast To {name} (pure)", path, "", None, "Casting", "", -10, (base,), (cast,))
+            takes, gives = (EXEC, base._replace(kind="class")), (EXEC, Type("class", path))
+            yield Offer("cast_class", f"Cast To {name} Class", path, "", None, "Casting", "", -6, takes, gives)
+    elif definition.kind == "struct":
+        yield from _struct(definition, weight)
+    elif definition.kind == "enum" and definition.entries:
+        enum = (Type("byte", path),)
+        yield Offer(
+            "switch", f"Switch on {name}", path, "", None, "Flow Control", "enum", weight, (EXEC, *enum), (EXEC,)
+        )
+        yield Offer("literal", f"Literal enum {name}", path, "", None, "Enum", "make", -6, enum, enum)
+        yield Offer("to_enum", f"Byte to Enum {name}", path, "", None, "Enum", "", -12, (Type("byte"),), enum)
+        yield Offer("for_enum", f"ForEach {name}", path, "", None, "Enum", "", -12, (EXEC,), (EXEC, *enum))
+
+
+def _reference_kind(definition: Definition) -> str:
+    return "interface" if definition.kind == "interface" else "object"
+
+
+def _struct(struct: Definition, weight: float) -> Iterator[Offer]:
+    """A struct with native make and break functions is made and broken by those."""
+    members = [each for each in struct.properties if is_readable(each)]
+    whole, parts = (Type("struct", struct.path),), tuple(each.type for each in members)
+    if members and "HasNativeBreak" not in struct.meta:
+        yield Offer("break", f"Break {struct.name}", struct.path, "", None, "Struct", "", weight, whole, parts)
+    if any(map(is_writable, members)) and "HasNativeMake" not in struct.meta:
+        yield Offer("make", f"Make {struct.name}", struct.path, "", None, "Struct", "", weight, parts, whole)
+        label = f"Set members in {struct.name}"
+        yield Offer("set_members", label, struct.path, "", None, "Struct", "", -8, (EXEC, *whole), (EXEC, *whole))
+
+
+def is_readable(member: Property) -> bool:
+    return bool(member.flags & CPF.BlueprintVisible) and fits_pin(member.type) and not member.is_deprecated
+
+
+def is_writable(member: Property) -> bool:
+    """A property that saved nodes have only read may be read-only."""
+    return not member.flags & CPF.BlueprintReadOnly and (member.declared or "BlueprintReadWrite" in member.meta)
+
+
+def _target(member: Function | Property) -> tuple[Type, ...]:
+    return (
+        ()
+        if not member.owner or (isinstance(member, Function) and member.is_static)
+        else (Type("object", member.owner),)
+    )
+
+
+def _offer(
+    verb: str, label: str, member: Function | Property, takes: tuple[Type, ...], gives: tuple[Type, ...]
+) -> Offer:
+    owner = class_title(short_name(member.owner))
+    weight, synonyms = EVERYDAY.get(f"{owner}.{member.name}", (0, ""))
+    keywords = phrases(f"{synonyms},{member.meta.get('Keywords', '').replace(' ', ',')}")
+    if compact := member.meta.get("CompactNodeTitle"):
+        keywords += f",{squeeze(compact)}"
+    category = member.meta.get("Category", "")
+    category = "" if category == "Default" else category
+    weight -= 10 * ("PromotableOperator" in member.meta)
+    weight += min(float(member.meta.get("Uses", 0)), 12) / 2
+    return Offer(verb, label, member.owner, member.name, member, category, keywords, weight, takes, gives)
+
+
+def _variable(member: Property) -> Iterator[Offer]:
+    if is_readable(member):
+        name = member.name if member.role else display_name(member)
+        yield (plain := _offer("get", f"Get {name}", member, _target(member), (member.type,)))
+        if member.type.kind == "object" and member.role in ("variable", "local"):
+            flow = {"takes": (EXEC, *plain.takes), "gives": (EXEC, member.type), "weight": -16}
+            yield replace(plain, verb="get_valid", label=f"Get {name} (validated)", **flow)  # type: ignore[arg-type]
+        if is_writable(member):
+            offer = _offer("set", f"Set {name}", member, (EXEC, member.type, *_target(member)), (EXEC, member.type))
+            offer.weight -= 12 if member.role in ("component", "timeline") else 1
+            yield offer
+
+
+def _dispatcher(member: Property) -> Iterator[Offer]:
+    name, takes = display_name(member), (EXEC, *_target(member))
+    if member.flags & CPF.BlueprintCallable:
+        yield _offer("broadcast", f"Call {name}", member, takes, (EXEC,))
+    if member.flags & CPF.BlueprintAssignable:
+        for verb, label in _BINDINGS.items():
+            offer = _offer(
+                verb, f"{label} {name}", member, (*takes, *[DELEGATE] * (verb in ("bind", "unbind"))), (EXEC,)
+            )
+            offer.weight -= 0 if verb == "bind" else 6
+            yield offer
+
+
+def title_of(function: Function) -> str:
+    return function.meta.get("DisplayName") or (words if function.role in _AUTHORED else function_title)(function.name)
+
+
+_AUTHORED = ("function", "event", "macro")
+
+
+def _function(function: Function, of_interface: bool) -> Iterator[Offer]:
+    label, shown = title_of(function), [each for each in function.parameters if not each.hidden]
+    hidden = function.meta.get("WorldContext")
+    takes = tuple(each.type for each in shown if not each.is_output and each.name != hidden)
+    gives = tuple(each.type for each in shown if each.is_output)
+    if function.role in ("macro", "async"):
+        yield _offer(function.role, label, function, takes, gives)
+    elif function.role not in ("override", "signature") and all(fits_pin(each.type) for each in function.parameters):
+        flow = () if function.is_pure else (EXEC,)
+        is_internal = "BlueprintInternalUseOnly" in function.meta
+        if of_interface and not function.is_static and function.is_callable:
+            anything = Type("object", "/Script/CoreUObject.Object")
+            yield _offer("message", f"{label} (Message)", function, (EXEC, anything, *takes), (EXEC, *gives))
+        if function.is_callable and not is_internal:
+            yield _offer("call", label, function, (*flow, *_target(function), *takes), (*flow, *gives))
+        elif function.is_static and gives and function.parameters[-1].type.kind == "object" and is_internal:
+            yield _offer("async", label, function, (EXEC, *takes), (EXEC,))
+        if function.is_event and not function.is_static:
+            if not gives and not function.flags & FUNC.Const and function.name != "UserConstructionScript":
+                yield _offer("event", f"Event {label}", function, (), (EXEC, DELEGATE, *takes))
+            offer = _offer("parent", f"Parent: {label}", function, (*flow, *takes), (*flow, *gives))
+            offer.weight = -25
+            yield offer

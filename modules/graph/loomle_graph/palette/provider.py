@@ -1,0 +1,118 @@
+"""The graph Palette, as the core sees it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from loomle_blueprint import wiring
+from loomle_blueprint.kinds import NodeKind, Undeclared
+from loomle_blueprint.targets import hand_off_to_graph
+from loomle_core.api import Column, Entry, Palette, QueryRequest, Rank, Request, SalError, squeeze
+from loomle_graph.opened import OpenGraph
+from loomle_graph.palette.creating import create
+from loomle_graph.palette.describing import describe
+from loomle_graph.palette.menu import OF_OTHERS, Menu
+from loomle_graph.palette.offers import Choice
+from loomle_graph.palette.ranking import Search
+from loomle_graph.palette.searching import ROLES, Context
+
+_MOST_SUGGESTED = 5
+
+
+class GraphPalette(Palette):
+    columns: Mapping[str, Column] = {"contextSensitive": Column(None), **dict.fromkeys(ROLES, Column(None, ("=",)))}
+
+    def entries(self, request: Request[Any]) -> Iterable[Entry]:
+        menu = _menu(request)
+        choices = (menu.choice(offer) for offer in menu.offers() if menu.nearness(offer) is not None)
+        return (_entry(menu, choice) for choice in choices if not menu.why_not(choice))
+
+    def ranked(self, request: QueryRequest[Any]) -> Iterator[tuple[Rank, Entry]]:
+        menu = _menu(request)
+        if why := request.opened.why_read_only:
+            raise SalError("capability.operation_unavailable", f"Nothing can be added here: {why}.")
+        return _usable(request, menu, Context(request, menu))
+
+    def find(self, request: Request[Any], entry_id: str) -> Entry | None:
+        menu = _menu(request)
+        choice = menu.find(entry_id) or _guessed(menu, entry_id)
+        return choice and _entry(menu, choice)
+
+
+def _menu(request: Request[OpenGraph]) -> Menu:
+    opened = request.opened
+    opened.menu = opened.menu or Menu(request.workspace, opened.graph, opened.kinds)
+    menu: Menu = opened.menu
+    return menu
+
+
+def _usable(query: QueryRequest[OpenGraph], menu: Menu, context: Context) -> Iterator[tuple[Rank, Entry]]:
+    for rank, choice in context.ranked():
+        kind, note = menu.preview(choice), ""
+        if menu.why_not(choice):
+            twin = kind.twin() if choice.offer.verb in ("event", "on", "on_actor", "input") else None
+            if twin is None or (choice.offer.holder and not context.holder and not query.search_text):
+                continue
+            note = f"{kind.title()} exists already: @{twin.id}"
+            if twin.graph != menu.graph:
+                hand_off_to_graph(query.out, "navigate_graph", twin.graph)
+            if choice.offer.holder:
+                query.out.comment(note)
+                continue
+        if context.pin is None or _fits(menu, context, kind):
+            yield rank, _entry(menu, choice, kind, note)
+
+
+def _fits(menu: Menu, context: Context, kind: NodeKind) -> bool:
+    assert context.pin
+    try:
+        return kind.existing is not None or any(
+            wiring.fits(menu.kinds, context.pin, kind, each).is_possible for each in kind.pins()
+        )
+    except Undeclared:
+        return False
+
+
+def _entry(menu: Menu, choice: Choice, kind: NodeKind | None = None, note: str = "") -> Entry:
+    offer, kind = choice.offer, kind or menu.preview(choice)
+    return Entry(
+        menu.id_of(choice),
+        offer.label,
+        partial(create, menu, choice),
+        "node",
+        {"type": kind.class_path},
+        offer.category,
+        describe=partial(describe, menu, choice),
+        note=note,
+    )
+
+
+def _guessed(menu: Menu, entry_id: str) -> Choice | None:
+    """An id that leaves out the library, or has a title for a name, counts where it can mean only one entry."""
+    verb, _, argument = entry_id.rpartition(":")
+    if not argument or entry_id.startswith("P_"):
+        return None
+    name = argument.rpartition(".")[2].replace("%20", " ")
+    search = Search(name)
+    near = [(offer, menu.nearness(offer)) for offer in search.matches(menu.offers())]
+    usable = [(offer, nearness) for offer, nearness in near if nearness is not None]
+    if "." not in argument:
+        spellings = (search.whole, squeeze(verb) + search.whole)
+        same = [
+            pair
+            for pair in usable
+            if pair[0].verb == verb and (pair[0].title in spellings or squeeze(pair[0].name) == search.whole)
+        ]
+        direct = [offer for offer, nearness in same if nearness != OF_OTHERS] or [offer for offer, _ in same]
+        if len(direct) == 1:
+            return menu.choice(direct[0])
+    usable.sort(key=lambda pair: -(search.score(pair[0]) + pair[0].weight + pair[1] + 20 * (pair[0].verb == verb)))
+    choices = (menu.choice(offer) for offer, _ in usable)
+    ids = [menu.id_of(each) for each in islice((each for each in choices if not menu.why_not(each)), _MOST_SUGGESTED)]
+    raise SalError(
+        "resolution.palette_not_found",
+        f"The Palette of this graph has no entry `{entry_id}`.",
+        matches=ids or None,
+        suggestion='Query `palette entries "words"` for its id. What this Patch adds has one only after its `add`.',
+    )

@@ -1,0 +1,76 @@
+"""The node that a choice makes."""
+
+from loomle_blueprint.kinds import NodeSpec, specs
+from loomle_core.api import Function, Reflection
+from loomle_graph.palette.fixed import NODE_CLASSES
+from loomle_graph.palette.offers import Choice
+
+_CLASSES = {
+    "get": "VariableGet",
+    "get_valid": "VariableGet",
+    "set": "VariableSet",
+    "message": "Message",
+    "event": "Event",
+    "parent": "CallParentFunction",
+    "macro": "MacroInstance",
+    "broadcast": "CallDelegate",
+    "bind": "AddDelegate",
+    "assign": "AssignDelegate",
+    "unbind": "RemoveDelegate",
+    "unbind_all": "ClearDelegate",
+    "on": "ComponentBoundEvent",
+    "on_actor": "ActorBoundEvent",
+    "actor": "Literal",
+    "cast": "DynamicCast",
+    "pure_cast": "DynamicCast",
+    "cast_class": "ClassDynamicCast",
+    "make": "MakeStruct",
+    "break": "BreakStruct",
+    "set_members": "SetFieldsInStruct",
+    "switch": "SwitchEnum",
+    "literal": "EnumLiteral",
+    "to_enum": "CastByteToEnum",
+    "for_enum": "ForEachElementInEnum",
+    "subsystem": "GetSubsystem",
+    "player_subsystem": "GetSubsystemFromPC",
+    "input": "EnhancedInputAction",
+    "input_value": "GetInputActionValue",
+    "input_action": "InputAction",
+    "input_axis": "InputAxisEvent",
+    "key": "InputKey",
+}
+_VARIANTS = {"get_valid": "validated", "pure_cast": "pure", "array_get": "copy"}
+_WORK_ON_SELF = ("get", "get_valid", "set", "broadcast", "bind", "assign", "unbind", "unbind_all")
+_BY_ANCESTOR = {
+    "async": {
+        "/Script/GameplayAbilities.AbilityTask": "LatentAbilityCall",
+        "/Script/GameplayTasks.GameplayTask": "LatentGameplayTaskCall",
+    },
+    "subsystem": {
+        "/Script/Engine.EngineSubsystem": "GetEngineSubsystem",
+        "/Script/EditorSubsystem.EditorSubsystem": "GetEditorSubsystem",
+    },
+}
+_CALLS = "CallFunction CallArrayFunction CommutativeAssociativeBinaryOperator CallDataTableFunction"
+
+BUILT_CLASSES = {
+    *NODE_CLASSES.values(),
+    *(f"K2Node_{name}" for name in (*_CLASSES.values(), *_BY_ANCESTOR["subsystem"].values(), *_CALLS.split())),
+    "K2Node_CallMaterialParameterCollectionFunction",
+}
+"""Nodes of these classes are never made by copying."""
+
+
+def spec_of(reflection: Reflection, choice: Choice, function_name: str) -> NodeSpec:
+    offer, verb, member = choice.offer, choice.offer.verb, choice.offer.member
+    variant = _VARIANTS.get(verb, "")
+    if not offer.owner and (kind := NODE_CLASSES.get(f"{verb}:{offer.name}" if offer.name else verb)):
+        return NodeSpec(kind, member=offer.name if verb == "op" else "", variant=variant)
+    if isinstance(member, Function) and verb in ("call", "call_on"):
+        return specs.call(member, choice.on_self)
+    by_ancestor = (name for base, name in _BY_ANCESTOR.get(verb, {}).items() if reflection.is_a(offer.owner, base))
+    kind = f"K2Node_{next(by_ancestor, None) or _CLASSES.get(verb, 'AsyncAction')}"
+    if verb == "async" and member and "NodeClass" in member.meta:
+        kind = member.meta["NodeClass"].rpartition(".")[2]
+    scope = function_name if member and member.role == "local" else offer.holder
+    return NodeSpec(kind, offer.owner, offer.name, choice.on_self and verb in _WORK_ON_SELF, scope, variant)

@@ -1,0 +1,50 @@
+"""Where nodes go."""
+
+from functools import cached_property
+
+from loomle_blueprint.model import Graph, Node
+from loomle_core.api import Export, SalError
+
+_GAP = 320
+_USUAL_WIDTH = 240
+_FARTHEST = 2**24
+
+
+def point(value: object, what: str = "A position") -> tuple[int, int]:
+    """The Editor draws with floats, which hold no larger integers exactly."""
+    pair = value if isinstance(value, list | tuple) and len(value) == 2 else ()
+    if pair and all(type(each) in (int, float) and abs(each) <= _FARTHEST and each == int(each) for each in pair):
+        return int(pair[0]), int(pair[1])
+    raise SalError("validation.layout_invalid", f"{what} is two whole numbers between -{_FARTHEST} and {_FARTHEST}.")
+
+
+class FreeSpace:
+    """The place to the right of all nodes, kept up to date so that a long Patch need not look at each one again."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._tops: dict[Export, int] = {}
+
+    @cached_property
+    def _edges(self) -> dict[Export, int]:
+        self._tops = {node.export: node.position[1] for node in self._graph.nodes}
+        return {node.export: _right_edge(node) for node in self._graph.nodes}
+
+    def next_place(self) -> tuple[int, int]:
+        if not self._edges:
+            return 0, 0
+        return min(max(self._edges.values()) + _GAP, _FARTHEST), min(self._tops.values())
+
+    def update(self, node: Node) -> None:
+        """After a node has come, gone or moved."""
+        if "_edges" not in vars(self):
+            return
+        if node.exists and node.export.outer is self._graph.export:
+            self._edges[node.export], self._tops[node.export] = _right_edge(node), node.position[1]
+        else:
+            self._edges.pop(node.export, None)
+            self._tops.pop(node.export, None)
+
+
+def _right_edge(node: Node) -> int:
+    return node.position[0] + int(node.get("NodeWidth", 0) or _USUAL_WIDTH)

@@ -1,0 +1,173 @@
+"""Adding, linking, moving and removing nodes."""
+
+from loomle_blueprint import wiring
+from loomle_blueprint.cascades import remove_uses, rename
+from loomle_blueprint.cascades.changes import why_not_renamed
+from loomle_blueprint.model import Node, NodePin, is_exec, linked_pins, pin_names
+from loomle_core.api import (
+    Creation,
+    Member,
+    Operations,
+    Pin,
+    Request,
+    SalError,
+    did_you_mean,
+    format_expr,
+    noun_of,
+)
+from loomle_graph.editing import Patch, editing, why_read_only
+from loomle_graph.opened import OpenGraph
+from loomle_graph.placement import point
+
+operations = Operations()
+
+_DECLARING = ("K2Node_CustomEvent", "K2Node_Timeline")
+
+
+@operations.edit("add", 'Create what `x = {palette: "id"}` declared.', on=Creation, available=why_read_only)
+def add(patch: Patch, creation: Creation) -> None:
+    if clause := next((key for key in ("to", "before", "after") if patch.statement.get(key)), None):
+        hint = "Give the binding `at: [x, y]`, or link the node with `connect` or `insert`."
+        raise SalError("capability.clause_unavailable", f"`add` takes no `{clause}` in a graph.", suggestion=hint)
+    patch.create(creation)
+
+
+def _pins(patch: Patch, *keys: str) -> list[Pin]:
+    patch.plan.pop("ref", None)
+    patch.plan |= {key: format_expr(patch.statement[key]) for key in keys}
+    return [_pin(patch, patch.statement[key]) for key in keys]
+
+
+def _pin(patch: Patch, ref: object) -> Pin:
+    subject, path = patch.place(ref)
+    if isinstance(subject, NodePin) and not path:
+        patch.touch(subject)
+        return subject.pin
+    if not isinstance(subject, Node):
+        raise SalError("validation.invalid_target", f"A pin is needed here, not a {noun_of(subject)} or a field.")
+    title = patch.opened.kinds.of(subject).title()
+    shown = {
+        name: pin for name, pin in zip(pin_names(subject.pins), subject.pins, strict=True) if not pin.flags & Pin.HIDDEN
+    }
+    raise SalError(
+        "resolution.pin_not_found",
+        f"{title} has no pin `{path[0]}`." if path else f"Name one of the pins of {title}.",
+        supported=[f"{name} ({'out' if pin.is_output else 'in'})" for name, pin in shown.items()],
+        suggestion=did_you_mean(str(path[0]), shown) if path else None,
+    )
+
+
+@operations.edit("connect", "Link an output to an input.", on=(NodePin, Node), available=why_read_only, takes_path=True)
+def connect(patch: Patch, subject: NodePin | Node) -> None:
+    source, destination = _pins(patch, "from", "to")
+    if source.is_output and source.ref in destination.links:
+        patch.plan["changed"] = False
+    _connect(patch, source, destination)
+
+
+def _connect(patch: Patch, source: Pin, destination: Pin) -> None:
+    """Says what else happened, since the result does not show a link that is gone."""
+    single = source if is_exec(source) else destination
+    before = linked_pins(single)
+    with editing(patch) as edit:
+        conversion = wiring.connect(edit, source, destination)
+    if conversion:
+        patch.opened.unplaced[conversion] = None
+        patch.effect(f"converted by: {patch.opened.kinds.of(conversion).title()}")
+    now = single.ref.pin
+    for other in before:
+        if now and other.ref not in now.links:
+            patch.effect(
+                f"replaced: the link of {single.name} to {patch.opened.kinds.of_pin(other).title()}.{other.name}"
+            )
+
+
+@operations.edit("disconnect", "Remove one link.", on=(NodePin, Node), available=why_read_only, takes_path=True)
+def disconnect(patch: Patch, subject: NodePin | Node) -> None:
+    with editing(patch) as edit:
+        wiring.disconnect(edit, *_pins(patch, "from", "to"))
+
+
+@operations.edit("break", "Remove all its links.", on=NodePin, available=why_read_only)
+def break_links(patch: Patch, subject: NodePin) -> None:
+    if not subject.pin.links:
+        patch.plan["changed"] = False
+    with editing(patch) as edit:
+        wiring.break_links(edit, subject.pin)
+
+
+@operations.edit(
+    "insert", "Create a node in the middle of a link.", on=(NodePin, Node), available=why_read_only, takes_path=True
+)
+def insert(patch: Patch, subject: NodePin | Node) -> None:
+    source, destination = _pins(patch, "from", "to")
+    middle = [patch.statement[key] for key in ("input", "output")]
+    bindings = {each.object for each in middle if isinstance(each, Member)}
+    if len(bindings) != 1 or not all(isinstance(each, Member) for each in middle):
+        raise SalError(
+            "validation.insert_invalid", "The two middle pins must be those of one new node: `x.in / x.out`."
+        )
+    if source.ref not in destination.links or not source.is_output:
+        raise SalError("resolution.edge_not_found", f"{source.name} is not linked to {destination.name}.")
+    patch.create(patch.creation(bindings.pop()))
+    ends = source.ref, destination.ref
+    with editing(patch) as edit:
+        # Without the reactions to an unlinking, so that wildcards at both ends keep their types.
+        edit.unlink(source, destination)
+    _connect(patch, source, _pins(patch, "input")[0])
+    if (last := ends[1].pin) is None:
+        raise SalError("validation.insert_invalid", f"{destination.name} is gone once its link changes.")
+    _connect(patch, _pins(patch, "output")[0], last)
+
+
+@operations.edit("move", "Put it at a position.", on=Node, available=why_read_only)
+def move(patch: Patch, node: Node) -> None:
+    place = patch.statement.get("to")
+    if not isinstance(place, list | tuple):
+        hint = "Read the position `with layout`, then write `move @node to (x, y)`."
+        raise SalError("capability.clause_unavailable", "A node is moved only `to (x, y)`.", suggestion=hint)
+    before, after = node.position, point(place)
+    patch.opened.put(node, after)
+    patch.plan |= {"to": list(after), "before": {"at": list(before)}, "after": {"at": list(after)}}
+    patch.plan["changed"] = before != after
+
+
+@operations.edit("remove", "Delete it and its links.", on=Node, available=why_read_only)
+def remove(patch: Patch, node: Node, force: bool = False) -> None:
+    for each in _with_inner_nodes(node):
+        if each.class_name in _DECLARING and each.exists:
+            remove_uses(patch, each, force)
+    with editing(patch) as edit:
+        wiring.remove_node(edit, node)
+    patch.opened.free_space.update(node)
+    patch.opened.has_removals = True
+
+
+def _with_inner_nodes(node: Node) -> list[Node]:
+    return [Node(each, node.blueprint) for each in node.package.subtree(node.export)]
+
+
+def _why_no_declaration(request: Request[OpenGraph], node: Node) -> str | None:
+    return why_not_renamed(node)
+
+
+@operations.invoke(
+    "Remove",
+    "Delete an event, Timeline or collapsed graph that is in use, with those uses.",
+    on=Node,
+    available=lambda request, node: None if node.class_name == "K2Node_Composite" else why_not_renamed(node),
+    files_only=True,
+)
+def remove_with_uses(patch: Patch, node: Node, *, force: bool = False) -> None:
+    remove(patch, node, force)
+
+
+@operations.invoke(
+    "Rename",
+    "Rename a custom event or Timeline, and its uses in every asset.",
+    on=Node,
+    available=_why_no_declaration,
+    files_only=True,
+)
+def rename_declaration(patch: Patch, node: Node, *, name: str, force: bool = False) -> None:
+    patch.plan["changed"] = rename(patch, node, name, force)
