@@ -14,6 +14,7 @@ from loomle_core.api import (
     Target,
     Workspace,
     alias_for,
+    did_you_mean,
     fold,
 )
 from loomle_widget.model import InNamedSlot, Slot, Widget, WidgetClasses, WidgetTree, tree_of
@@ -90,6 +91,10 @@ class OpenWidgets(OpenTarget):
         for each in shown:
             if each not in patch.out.printed:
                 printer.with_ancestors(each)
+
+    def no_widget(self, name: str) -> SalError:
+        hint = did_you_mean(name, [each.name for each in self.tree.widgets])
+        return SalError("resolution.widget_not_found", f"There is no Widget named `{name}`.", suggestion=hint)
 
     def _named_slot(self, host: Widget | None, name: str) -> InNamedSlot:
         names = list(self.classes.named_slots(host or self.tree))

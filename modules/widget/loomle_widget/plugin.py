@@ -4,10 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from loomle_core.api import (
+    Binding,
+    Cascade,
     Check,
     Domain,
+    Form,
+    Forwarding,
     OpenTarget,
     Operations,
+    Palette,
     Target,
     TargetSpec,
     UseReader,
@@ -36,6 +41,12 @@ def _open(workspace: Workspace, target: Target) -> OpenTarget:
     return open_widgets(workspace, target)
 
 
+def _expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
+    from loomle_widget.forwarding import expand
+
+    return expand(forwarding, statement)
+
+
 @hookimpl
 def loomle_domains() -> Iterable[Domain]:
     yield Domain(
@@ -44,6 +55,7 @@ def loomle_domains() -> Iterable[Domain]:
         target=TargetSpec(fields=("asset", "id"), canonical=("asset", "id"), query=(("asset",),), guids=("id",)),
         card=_HERE / "card.md",
         open=_open,
+        expand=_expand,
         opens=lambda class_path: class_path.endswith("WidgetBlueprint"),
         saved_through="blueprint",
         codes=_CODES,
@@ -58,9 +70,24 @@ def loomle_grammar(domain: str) -> Path | None:
 @hookimpl
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "widget":
-        from loomle_widget import queries, references
+        from loomle_widget import fields, queries, references, statements
 
-        yield from (queries.operations, references.operations)
+        yield from (queries.operations, references.operations, statements.operations, fields.operations)
+
+
+@hookimpl
+def loomle_palettes(domain: str) -> Iterable[Palette]:
+    if domain == "widget":
+        from loomle_widget.palette import ClassPalette, ImagePalette
+
+        yield from (ClassPalette(), ImagePalette())
+
+
+@hookimpl
+def loomle_cascades() -> Iterable[Cascade]:
+    from loomle_widget.cascades import PART
+
+    yield PART
 
 
 @hookimpl

@@ -5,7 +5,7 @@ from typing import Any
 
 from loomle_blueprint.model import Graph, Node
 from loomle_blueprint.targets import graph_target, hand_off_to_graph
-from loomle_core.api import Property, QueryRequest, export_text, fold, format_expr
+from loomle_core.api import Property, QueryRequest, Values, export_text, fold, format_expr
 from loomle_widget.model import Widget, WidgetClasses
 from loomle_widget.model.extras import bound_events
 from loomle_widget.values import WidgetValues
@@ -45,14 +45,14 @@ def _field_lines(values: WidgetValues, prefix: str = "") -> Iterator[str]:
         )
 
 
-def default_text(values: WidgetValues, member: Property) -> str | None:
+def default_text(values: Values, member: Property) -> str | None:
     """None when it is unknown. A long one is cut."""
     tag = next(iter(values.inherited(member).likely), None)
     text = (export_text(tag.value, tag.type) or '""') if tag else None
     return text and (text if len(text) <= _LONGEST_DEFAULT else text[:_LONGEST_DEFAULT] + "...")
 
 
-def choices(values: WidgetValues, member: Property) -> str:
+def choices(values: Values, member: Property) -> str:
     found = values.reflection.get(member.type.target) if member.type.is_enum else None
     names = [each.name for each in found.entries if not each.hidden] if found else []
     return f"; one of: {' '.join(names)}" if names else ""

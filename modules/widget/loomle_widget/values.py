@@ -9,7 +9,7 @@ from loomle_widget.model.classes import PANEL_SLOT, USER_WIDGET, WIDGET
 INVALID = "validation.widget_patch_invalid"
 LINKS = ("Slot", "Slots", "Parent", "Content", "NamedSlotBindings", "HeaderContent", "BodyContent")
 """What ties the tree together."""
-_NOT_VALUES = {
+NOT_VALUES = {
     *LINKS,
     "Navigation",
     "SlotGuid",
@@ -40,4 +40,4 @@ class WidgetValues(Values):
                     self._known[each.name.lower()] = replace(each, declared=False)
 
     def is_editable(self, member: Property) -> bool:
-        return member.name not in _NOT_VALUES and super().is_editable(member)
+        return member.name not in NOT_VALUES and super().is_editable(member)

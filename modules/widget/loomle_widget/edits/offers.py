@@ -1,0 +1,36 @@
+"""The generated class's lists of Named Slots, which the Editor reads when the Widget is placed in another."""
+
+from loomle_blueprint.references import class_of
+from loomle_core.api import NAME, MapValue, array
+from loomle_widget.edits.storage import GUIDS, put
+from loomle_widget.model import WidgetClasses, WidgetTree
+from loomle_widget.model.classes import INHERITED_SLOTS_SINCE, is_for_instances
+
+_NAMES = array(NAME)
+
+
+def offer_state(classes: WidgetClasses, tree: WidgetTree) -> object:
+    """Differs whenever the lists would."""
+    slots = classes.own_slots(tree)
+    return {(each.name, is_for_instances(each), each.get("bExposeOnInstanceOnly")) for each in slots}, set(
+        tree.contents
+    )
+
+
+def refresh_offers(classes: WidgetClasses, tree: WidgetTree) -> None:
+    cls, own = tree.blueprint.generated_class, classes.own_slots(tree)
+    if cls is None:
+        return
+    put(cls, "NamedSlots", _NAMES, [each.name for each in own])
+    guids = [(each.name, each.get("SlotGuid")) for each in own if each.get("SlotGuid")]
+    put(cls, "NamedSlotsWithID", GUIDS, MapValue(guids))
+    if tree.package.version.engine < INHERITED_SLOTS_SINCE:
+        return
+    offered = classes.offered_slots(class_of(tree.blueprint))
+    available = [name for name, each in offered.items() if not each.get("bExposeOnInstanceOnly")]
+    put(cls, "AvailableNamedSlots", _NAMES, available)
+    put(cls, "InstanceNamedSlots", _NAMES, [name for name, each in offered.items() if is_for_instances(each)])
+    quoted = "({})".format(",".join(f'"{name}"' for name in available)) if available else ""
+    for record in tree.package.registry:
+        if "AvailableNamedSlots" in record.tags:
+            record.tags["AvailableNamedSlots"] = quoted if record.class_path.endswith("Class") else ",".join(available)

@@ -1,0 +1,219 @@
+"""Adding, moving, removing, wrapping, replacing and copying Widgets."""
+
+from collections.abc import Sequence
+
+from loomle_blueprint.edits.storage import OBJECTS
+from loomle_blueprint.edits.tags import refresh_tags
+from loomle_core.api import GUID, Guid, MemberChange, Object, Properties, Text, cascade, fold, short_name
+from loomle_widget.edits.followers import follow_class, needs_cascade, warn_of_slot_animations
+from loomle_widget.edits.names import declaration_of, free_name, require_name, store_is_variable
+from loomle_widget.edits.placing import SLOT_GUIDS_SINCE, attach, detach, require_room, take_place
+from loomle_widget.edits.properties import fitting_tags
+from loomle_widget.edits.storage import put
+from loomle_widget.edits.tree_edit import TreeEdit, invalid
+from loomle_widget.edits.variables import drop_variable, refresh_variable, register, rename_in_map
+from loomle_widget.model import InNamedSlot, InPanel, Position, Widget, WidgetClasses
+from loomle_widget.model.classes import NAMED_SLOT
+
+_OF_ANY_WIDGET = ("Slot", "Navigation", "DisplayLabel", "CategoryName", "bHiddenInDesigner", "bLockedInDesigner")
+_MANY_CHILDREN = ["CanvasPanel", "GridPanel", "HorizontalBox", "Overlay", "ScrollBox", "VerticalBox", "WrapBox"]
+
+
+def add(edit: TreeEdit, class_path: str, name: str, position: Position) -> Widget:
+    require_room(edit, position)
+    widget = _create(edit, class_path, name)
+    attach(edit, widget, position)
+    refresh_variable(edit.classes, widget)
+    return widget
+
+
+def _create(edit: TreeEdit, class_path: str, name: str) -> Widget:
+    require_name(edit, name, class_path)
+    widget = Widget(edit.package.add_export(name, _class_ref(edit, class_path), edit.tree.export), edit.tree)
+    store_is_variable(edit, widget, edit.classes.variable_default(class_path)[0])
+    _give_slot_guid(edit, widget)
+    register(widget)
+    return widget
+
+
+def _class_ref(edit: TreeEdit, class_path: str) -> Object:
+    if route := edit.classes.route_to(class_path, edit.tree):
+        through = f", through {' > '.join(map(short_name, route))}" if route[1:] else ""
+        raise invalid(
+            f"With a {short_name(class_path)} in it, {edit.tree.blueprint.name} would contain itself{through}."
+        )
+    cls = edit.classes.reflection.reference(class_path, edit.package)
+    assert cls
+    return cls
+
+
+def _give_slot_guid(edit: TreeEdit, widget: Widget) -> None:
+    if edit.classes.is_a(widget, NAMED_SLOT) and edit.package.version.engine >= SLOT_GUIDS_SINCE:
+        put(widget.export, "SlotGuid", GUID, Guid.new())
+
+
+def why_not_moved(widget: Widget) -> str | None:
+    return "it is the root; `wrap` or `replace` it instead" if widget == widget.tree.root else why_not_placed(widget)
+
+
+def why_not_placed(widget: Widget) -> str | None:
+    return None if widget.is_reachable else "it is detached from the tree"
+
+
+def move(edit: TreeEdit, widget: Widget, position: InPanel | InNamedSlot) -> None:
+    """An index counts the panel's children as they are before the move."""
+    old, holder = widget.position, position.holder
+    if holder and widget in (holder, *holder.ancestors):
+        raise invalid(f"{widget.name} cannot move into itself: {holder.name} is part of it.")
+    if isinstance(old, InPanel) and isinstance(position, InPanel) and old.holder == holder:
+        slots = list(old.holder.get("Slots"))
+        slots.insert(position.index - (old.index < position.index), slots.pop(old.index))
+        put(old.holder.export, "Slots", OBJECTS, slots)
+    elif old != position:
+        require_room(edit, position)
+        _rehang(edit, widget, position)
+
+
+def _rehang(edit: TreeEdit, widget: Widget, position: Position) -> None:
+    old = widget.slot
+    attach(edit, widget, position, detach(edit, widget))
+    warn_of_slot_animations(edit, widget, old)
+
+
+def remove(edit: TreeEdit, widget: Widget, force: bool = False) -> None:
+    _forget(edit, widget, widget.subtree, force)
+    _delete(edit, widget)
+
+
+def _forget(edit: TreeEdit, top: Widget, widgets: Sequence[Widget], force: bool) -> None:
+    """Remove what names these Widgets."""
+    line = f"invoke @{top.id} Remove(force: true)"
+    for each in needs_cascade(edit, widgets):
+        cascade(edit.patch, MemberChange(declaration_of(each), "removed"), force=force, forced_line=line)
+    refresh_tags(edit.patch.workspace, edit.tree.blueprint)
+
+
+def _delete(edit: TreeEdit, top: Widget) -> None:
+    detach(edit, top)
+    for each in top.subtree:
+        drop_variable(edit.tree, each.name)
+        rename_in_map(edit.tree, each.name, None)
+        edit.package.remove_export(each.export)
+
+
+def wrap(edit: TreeEdit, widgets: Sequence[Widget], class_path: str, name: str) -> Widget:
+    first = widgets[0]
+    are_siblings = all(isinstance(each.position, InPanel) and each.parent == first.parent for each in widgets)
+    if len(set(widgets)) < len(widgets) or (widgets[1:] and not are_siblings):
+        raise invalid("Widgets that are wrapped together must be different children of one panel.")
+    wrapper, slots = _create(edit, class_path, name), [each.slot for each in widgets]
+    if problem := edit.classes.why_full(wrapper, len(widgets)):
+        raise invalid(f"It cannot wrap them: {problem}.", supported=_MANY_CHILDREN)
+    take_place(edit, first, wrapper)
+    for at, (each, old) in enumerate(zip(widgets, slots, strict=True)):
+        detach(edit, each)
+        attach(edit, each, InPanel(wrapper, at))
+        warn_of_slot_animations(edit, each, old)
+    refresh_variable(edit.classes, wrapper)
+    return wrapper
+
+
+def replace(edit: TreeEdit, widget: Widget, class_path: str) -> None:
+    """Give a Widget another class. It keeps its name, id, place and children, and the values that still fit."""
+    classes, member = edit.classes, declaration_of(widget)
+    if fold(class_path) == fold(widget.class_path):
+        return
+    require_name(edit, widget.name, class_path, widget.name)
+    children, contents, was_variable = widget.panel_children, widget.contents, classes.is_variable(widget)
+    offered = {fold(name): name for name in classes.instance_slots(class_path)}
+    if missing := [name for name in contents if fold(name) not in offered]:
+        message = f"A {short_name(class_path)} has no Named Slot {missing[0]}, which {widget.name} has filled."
+        raise invalid(
+            message, supported=list(offered.values()) or None, suggestion="Move or remove that content first."
+        )
+    slots = [each.slot for each in children]
+    for each in (*children, *contents.values()):
+        detach(edit, each)
+    _change_class(edit, widget, class_path)
+    store_is_variable(edit, widget, was_variable)
+    if children and (problem := classes.why_full(widget, len(children))):
+        raise invalid(f"Its {len(children)} child(ren) would not fit: {problem}.", supported=_MANY_CHILDREN)
+    for at, (each, old) in enumerate(zip(children, slots, strict=True)):
+        attach(edit, each, InPanel(widget, at))
+        warn_of_slot_animations(edit, each, old)
+    for name, each in contents.items():
+        attach(edit, each, InNamedSlot(widget, offered[fold(name)]))
+    follow_class(edit, widget)
+    line = f"invoke @{widget.id} Remove(force: true), and then `add` the new Widget"
+    cascade(edit.patch, MemberChange(member, "retyped"), forced_line=line)
+    refresh_variable(classes, widget)
+
+
+def _change_class(edit: TreeEdit, widget: Widget, class_path: str) -> None:
+    export, tags = widget.export, list(widget.properties)
+    export.cls, export.properties = _class_ref(edit, class_path), Properties()
+    export.properties.tags[:] = fitting_tags(edit.values(export), tags)
+    for tag in tags:
+        if tag.name in _OF_ANY_WIDGET:
+            put(export, tag.name, tag.type, tag.value)
+    held = [tag.value for tag in export.properties]
+    for inner in edit.package.children(export):
+        if inner not in held:
+            edit.package.remove_export(inner)
+    _give_slot_guid(edit, widget)
+
+
+def promote(edit: TreeEdit, widget: Widget, child: Widget) -> None:
+    """The child takes the Widget's place, and the rest of the Widget is removed."""
+    allowed = [*widget.contents.values(), *(widget.panel_children if len(widget.panel_children) == 1 else ())]
+    if child not in allowed:
+        raise invalid(
+            f"Only the sole child of {widget.name}, or the content of one of its Named Slots, can take its place.",
+            supported=[f"@{each.id} ({each.name})" for each in allowed] or None,
+        )
+    kept, old = set(child.subtree), child.slot
+    _forget(edit, widget, [each for each in widget.subtree if each not in kept], force=False)
+    detach(edit, child)
+    take_place(edit, widget, child)
+    warn_of_slot_animations(edit, child, old)
+    _delete(edit, widget)
+
+
+def why_not_duplicated(classes: WidgetClasses, widget: Widget) -> str | None:
+    position = widget.position
+    return classes.why_full(position.holder) if isinstance(position, InPanel) else "it is not the child of a panel"
+
+
+def duplicate(edit: TreeEdit, widget: Widget) -> Widget:
+    """A copy of the subtree, right after it. Bindings, animations and event handlers stay with the original."""
+    position, slot, tree = widget.position, widget.slot, edit.tree
+    assert isinstance(position, InPanel) and slot
+    originals, package = widget.subtree, edit.package
+    is_variable = {each: edit.classes.is_variable(each) for each in originals}
+    places = [(each.export, tree.export, f"LoomleCopy_{at}") for at, each in enumerate(originals)]
+    free_slot = package.unique_name(position.holder.export, slot.export.class_name)
+    copies = package.copy_exports([*places, (slot.export, position.holder.export, free_slot)])
+    slots = list(position.holder.get("Slots"))
+    slots.insert(position.index + 1, copies[slot.export])
+    put(position.holder.export, "Slots", OBJECTS, slots)
+    made = [Widget(copies[each.export], tree) for each in originals]
+    for original, copy in zip(originals, made, strict=True):
+        copy.export.name = free_name(edit, original.name)
+        copy.properties.remove("DisplayLabel")
+        store_is_variable(edit, copy, is_variable[original])
+        _give_slot_guid(edit, copy)
+    for export in copies.values():
+        _new_text_keys(export.properties)
+    register(*made)
+    for copy in made:
+        refresh_variable(edit.classes, copy)
+    return made[0]
+
+
+def _new_text_keys(value: object) -> None:
+    """Two texts with one key would share their translations, even after one of them is changed."""
+    if isinstance(value, Text) and value.history == 0 and not value.flags:
+        value.key = Guid.new().hex
+    elif isinstance(value, Properties | list):
+        for each in value:
+            _new_text_keys(each.value if isinstance(value, Properties) else each)

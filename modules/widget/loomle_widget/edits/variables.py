@@ -1,0 +1,124 @@
+"""The records that make a Widget a member of its class: the Guid map, generated variables and the class's fields."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from loomle_blueprint.edits.variables import CONDITION, METADATA, RECORDS
+from loomle_core.api import (
+    CPF,
+    GUID,
+    NAME,
+    PIN_TYPE,
+    STR,
+    TEXT,
+    UINT64,
+    ClassTail,
+    Guid,
+    MapValue,
+    PinType,
+    Properties,
+    StructField,
+    Text,
+    fold,
+)
+from loomle_widget.edits.storage import GUIDS, put
+from loomle_widget.model import Widget, WidgetClasses, WidgetTree, animations_of, bindings_of
+from loomle_widget.model.classes import NAMED_SLOT
+from loomle_widget.model.tree import GUID_MAP
+
+T = TypeVar("T")
+
+_GUIDS_SINCE = (5, 6)
+_HIDDEN_FLAGS = 0x2000080080008
+_FIELD_OBJECT_FLAGS = 0x200001
+
+
+def has_guids(tree: WidgetTree) -> bool:
+    return tree.package.version.engine >= _GUIDS_SINCE
+
+
+def register(*new: Widget) -> None:
+    """Enter new Widgets in the Guid map. The map is all or nothing, so any other that it lacks is entered too."""
+    tree = new[0].tree
+    if has_guids(tree):
+        pairs, known = list(tree.blueprint.get(GUID_MAP, {}).items()), tree.guids
+        for each in (*tree.widgets, *animations_of(tree.blueprint)):
+            if fold(each.name) not in known:
+                is_old_widget = isinstance(each, Widget) and each not in new
+                pairs.append((each.name, Guid.parse(each.stand_in_id) if is_old_widget else Guid.new()))
+        put(tree.blueprint.export, GUID_MAP, GUIDS, MapValue(pairs))
+
+
+def rename_in_map(tree: WidgetTree, old: str, new: str | None) -> None:
+    """Without a new name the entry goes."""
+    pairs = [
+        (new if fold(name) == fold(old) else name, guid) for name, guid in tree.blueprint.get(GUID_MAP, {}).items()
+    ]
+    put(tree.blueprint.export, GUID_MAP, GUIDS, MapValue([pair for pair in pairs if pair[0]]))
+
+
+def drop_variable(tree: WidgetTree, name: str) -> None:
+    blueprint, cls, key = tree.blueprint, tree.blueprint.generated_class, fold(name)
+    records = [each for each in blueprint.get("GeneratedVariables", ()) if fold(each["VarName"]) != key]
+    put(blueprint.export, "GeneratedVariables", RECORDS, records)
+    if cls and isinstance(cls.tail, ClassTail):
+        cls.tail.fields[:] = [each for each in cls.tail.fields if fold(each.name) != key]
+        pairs = [pair for pair in cls.properties.get("PropertyGuids", {}).items() if fold(pair[0]) != key]
+        put(cls, "PropertyGuids", GUIDS, MapValue(pairs))
+
+
+def refresh_variable(classes: WidgetClasses, widget: Widget) -> None:
+    """Write the records that the compiler would write for the Widget as it is now."""
+    tree, name, is_visible = widget.tree, widget.name, classes.is_variable(widget)
+    blueprint, cls = tree.blueprint, tree.blueprint.generated_class
+    drop_variable(tree, name)
+    is_bound = any(fold(each.widget_name) == fold(name) for each in bindings_of(blueprint))
+    if not (is_visible or is_bound or classes.is_a(widget, NAMED_SLOT)) or classes.bound_property(tree, name):
+        return
+    release, flags = tree.package.version.engine, _HIDDEN_FLAGS
+    if is_visible:
+        flags |= CPF.BlueprintVisible | (CPF.BlueprintReadOnly | CPF.DisableEditOnInstance if release >= (5, 1) else 0)
+    category = {"Category": str(widget.get("CategoryName") or blueprint.name)} if is_visible else {}
+    if widget.guid:
+        records = list(blueprint.get("GeneratedVariables", ()))
+        _insert(tree, records, _record(widget, int(flags), category), lambda each: each["VarName"])
+        put(blueprint.export, "GeneratedVariables", RECORDS, records)
+    if cls and isinstance(cls.tail, ClassTail):
+        metadata = {"EditInline": "true"} if release >= (5, 4) else {}
+        metadata |= {"DisplayName": widget.label} | (category or ({"Category": ""} if widget.guid else {}))
+        field = StructField("ObjectProperty", name, _FIELD_OBJECT_FLAGS, metadata, 1, 8, int(flags))
+        field.target = widget.export.cls
+        _insert(tree, cls.tail.fields, field, lambda each: each.name)
+        if widget.guid:
+            pairs = [*cls.properties.get("PropertyGuids", {}).items(), (name, widget.guid)]
+            put(cls, "PropertyGuids", GUIDS, MapValue(pairs))
+
+
+def _record(widget: Widget, flags: int, metadata: dict[str, str]) -> Properties:
+    entries = [Properties.of(DataKey=(NAME, key), DataValue=(STR, value)) for key, value in metadata.items()]
+    return Properties.of(
+        VarName=(NAME, widget.name),
+        VarGuid=(GUID, widget.guid),
+        VarType=(PIN_TYPE, PinType("object", subcategory_object=widget.export.cls)),
+        FriendlyName=(STR, widget.label),
+        Category=(TEXT, Text()),
+        PropertyFlags=(UINT64, flags),
+        RepNotifyFunc=(NAME, "None"),
+        ReplicationCondition=(CONDITION, "COND_None"),
+        MetaDataArray=(METADATA, entries),
+        DefaultValue=(STR, ""),
+    )
+
+
+def _insert(tree: WidgetTree, items: list[T], item: T, name_of: Callable[[T], str]) -> None:
+    """Widgets stand together in descending order of name, ahead of animations."""
+    places = [at for at, each in enumerate(items) if tree.named(name_of(each))]
+    smaller = (at for at in places if _order(name_of(items[at])) < _order(name_of(item)))
+    first = int(bool(items) and name_of(items[0]) == "UberGraphFrame")
+    items.insert(next(smaller, places[-1] + 1 if places else first), item)
+
+
+def _order(name: str) -> tuple[str, int]:
+    numbered = re.fullmatch(r"(.*)_(0|[1-9][0-9]{0,8})", name)
+    return (fold(numbered[1]), int(numbered[2])) if numbered else (fold(name), -1)

@@ -1,0 +1,52 @@
+"""What each statement did, as a comment and as an item of `planned.effects`."""
+
+from typing import Any, TypeAlias
+
+from loomle_core.api import Creation, PatchRequest, format_expr
+from loomle_widget import edits
+from loomle_widget.model import InNamedSlot, InPanel, Root, Widget
+from loomle_widget.opened import OpenWidgets
+
+Patch: TypeAlias = PatchRequest[OpenWidgets]
+Plain: TypeAlias = dict[str, Any]
+
+
+def edit_of(patch: Patch) -> edits.TreeEdit:
+    patch.opened.edit = patch.opened.edit or edits.TreeEdit(patch, patch.opened.tree)
+    return patch.opened.edit
+
+
+def record(patch: Patch, kind: str, target: Plain, summary: str, **details: object) -> None:
+    """`summary` is in the past tense."""
+    effect = {"index": patch.plan["index"], "kind": kind, "target": target, **details, "summary": summary}
+    patch.opened.effects.append(effect)
+    patch.effect(summary, f"planned: {summary}")
+
+
+def identity(patch: Patch, widget: Widget) -> Plain:
+    """What the Patch creates has no id that a dry run could promise."""
+    edit = edit_of(patch)
+    if widget in edit.originals:
+        return {"ref": f"@{widget.id}", "name": widget.name, "origin": "live"}
+    made = ((alias, each.created if isinstance(each, Creation) else each) for alias, each in patch.bound.items())
+    ref = next((format_expr(alias) for alias, each in made if each == widget), widget.name)
+    return {"ref": ref, "name": widget.name, "origin": "local"}
+
+
+def placement(patch: Patch, widget: Widget) -> Plain:
+    position, path = widget.position, ".".join(each.name for each in (*widget.ancestors, widget))
+    if isinstance(position, InPanel) and widget.slot:
+        held = {"parent": identity(patch, position.holder), "index": position.index}
+        return {"relationship": "panel_child", "path": path, **held, "slot": widget.slot.export.class_path}
+    if isinstance(position, InNamedSlot):
+        host = {"host": identity(patch, position.holder)} if position.holder else {}
+        return {"relationship": "named_slot", "path": path, **host, "slotName": position.name}
+    return {"relationship": "root", "path": path} if isinstance(position, Root) else {"relationship": "detached"}
+
+
+def state(patch: Patch, widget: Widget) -> Plain:
+    return {"identity": identity(patch, widget), "type": widget.class_path, "placement": placement(patch, widget)}
+
+
+def identities(patch: Patch, widgets: list[Widget]) -> list[Plain]:
+    return [identity(patch, each) for each in widgets]
