@@ -116,7 +116,6 @@ def test_children_follow_a_new_native_ancestor(reused_session):
 
 @on(("ThermoForgeDemo", "/Game/Variant_Combat/Blueprints/BP_CombatGameMode"))
 def test_a_blueprint_parent_stays_while_it_is_in_use(edited):
-    before = edited.saved()
     parent = Edited(edited.session, "/Game/ThirdPerson/Blueprints/BP_ThirdPersonGameMode")
     parent.commit(add("t.Score", "variable", type="int"), add("Tally", "graph.function"))
     edited.commit(f'set t.ParentClass = "{parent.asset}"', 'invoke t ImplementFunction(function: "Tally")')
@@ -126,6 +125,15 @@ def test_a_blueprint_parent_stays_while_it_is_in_use(edited):
     )
     answer = edited.patch('set t.ParentClass = "GameModeBase"', refused="validation.field_value_invalid")
     assert "in EventGraph" in answer.diagnostics[0].matches[0]
+
+
+@on(("ThermoForgeDemo", "/Game/Variant_Combat/Blueprints/BP_CombatGameMode"))
+def test_a_blueprint_parent_and_back(edited):
+    before = edited.saved()
+    edited.commit('set t.ParentClass = "BP_ThirdPersonGameMode"')
+    assert edited.saved().components == []
+    edited.commit('set t.ParentClass = "GameModeBase"')
+    assert authored(edited.saved()) == authored(before)
 
 
 @pytest.mark.parametrize("pair", pairs("set_parent_class"), ids=str)

@@ -183,6 +183,20 @@ def test_native_components(edited, name, object_name, field):
     assert field not in edited.query(f"component {name}").values[f"t.{name}"]
 
 
+@on(FIGHTER)
+def test_a_skeletal_mesh_is_stored_as_the_editor_stores_it(edited):
+    def mesh():
+        saved = edited.saved()
+        return saved.package.child(saved.default_object, "CharacterMesh0").properties
+
+    editors = [(tag.name, tag.value.path) for tag in mesh() if tag.name.startswith(("Skeletal", "Skinned"))]
+    edited.commit("reset t.Mesh.SkeletalMeshAsset")
+    assert not any(name in mesh() for name, _ in editors)
+    edited.commit('set t.Mesh.SkeletalMeshAsset = "/Engine/EngineMeshes/SkeletalCube.SkeletalCube"')
+    ours = [(tag.name, tag.value.name) for tag in mesh() if tag.name.startswith(("Skeletal", "Skinned"))]
+    assert ours == [(name, "SkeletalCube") for name, _ in editors] != []
+
+
 @on(("TutorialStateTree", "/Game/_Game/Programming/AIC_StateTree"))
 def test_instanced_objects(edited):
     shown = edited.query("component AIPerception").values

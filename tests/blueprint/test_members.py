@@ -294,7 +294,7 @@ def test_the_compiled_remainder_goes_with_the_last_member(edited):
     assert before.generated_class.tail.fields
     assert tags(before)["IsDataOnly"] == "False"
     functions = [each for each in before.listed_graphs("FunctionGraphs") if each.name != "UserConstructionScript"]
-    edited.commit(*(f"remove @{each.id}" for each in (*functions, *before.variables)))
+    edited.commit(*(f"invoke @{each.id} Remove(force: true)" for each in (*functions, *before.variables)))
     after = edited.saved()
     cls = after.generated_class
     assert (cls.tail.fields, cls.tail.functions, cls.tail.children, cls.tail.interfaces) == ([], [], [], [])

@@ -89,7 +89,11 @@ def property_fields(patch: Patch, subject: Configurable) -> Iterator[Field]:
     inside = {each.template for each in instanced_objects(subject.blueprint, subject)}
     stored = subject.template.properties if subject.template and inside else ()
     leading_inside = {tag.name for tag in stored if not inside.isdisjoint(refs_in(tag.value))}
-    for each in templates.values_of(patch, subject).fields(exclude=templates.BOOKKEEPING):
+    values = templates.values_of(patch, subject)
+    meshes = templates.MESH_NAMES if templates.has_two_meshes(values) else ()
+    for name in meshes:
+        yield field(patch, name, "USkeletalMesh*", partial(write, name), partial(reset, name))
+    for each in values.fields(exclude={*templates.BOOKKEEPING, *meshes}):
         why = None if each.name in leading_inside else each.why
         yield field(patch, each.name, each.type, partial(write, each.name), partial(reset, each.name), why, nested=True)
 

@@ -1,6 +1,7 @@
 """A Patch statement in the forms that a running Editor knows."""
 
 from dataclasses import replace
+from typing import Any
 
 from loomle_blueprint.fields import property_flags
 from loomle_blueprint.model import Graph
@@ -18,7 +19,7 @@ from loomle_core.api import (
     pin_type_text,
 )
 
-_ONLY_IN_FILES = ("pure", "access")
+_OPERANDS = {"target", "to", "before", "after"}
 
 
 def expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
@@ -26,17 +27,19 @@ def expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
         return replace(statement, value=_creation(forwarding, statement.value))
     if statement.kind == "invoke" and "force" in statement["args"]:
         raise _only_in_files("`force`")
-    ref = statement.get("target")
-    if statement.kind not in ("set", "reset") or not isinstance(ref, Member):
-        return statement
-    name, fields = str(ref.path[-1]).casefold(), dict(statement.fields)
-    fields["target"] = _by_id(forwarding, ref)
-    if statement.kind == "set" and name == "type":
-        fields["value"] = _type_text(forwarding, fields["value"])
-    elif statement.kind == "set" and name == "propertyflags":
-        fields["value"] = str(property_flags(forwarding.saved, fields["value"]))
-    elif statement.kind == "set" and name == "parentclass" and isinstance(given := fields["value"], str):
-        fields["value"] = _class_path(forwarding, given)
+    is_field = statement.kind in ("set", "reset")
+    fields = dict(statement.fields)
+    for key in _OPERANDS.intersection(fields):
+        if (statement.kind, key) != ("add", "target"):
+            fields[key] = _by_id(forwarding, fields[key], is_field)
+    name = str(statement["target"].path[-1]).casefold() if statement.kind == "set" else ""
+    value = fields.get("value")
+    if name == "type":
+        fields["value"] = _type_text(forwarding, value)
+    elif name == "propertyflags" and isinstance(value, str) and not value.isdecimal():
+        fields["value"] = str(property_flags(forwarding.saved, value))
+    elif name == "parentclass" and isinstance(value, str):
+        fields["value"] = _class_path(forwarding, value)
     return replace(statement, fields=fields)
 
 
@@ -54,18 +57,21 @@ def _creation(forwarding: Forwarding, value: Expr) -> Expr:
     return replace(value, fields=fields)
 
 
-def _by_id(forwarding: Forwarding, ref: Member) -> Member:
-    """The Editor finds a member by its id, and only what the same Patch made by name."""
-    if ref.object != Local(forwarding.target.alias) or len(ref.path) < 2:
+def _by_id(forwarding: Forwarding, ref: Any, is_field: bool) -> Any:
+    """The Editor finds a member by its id, and by name only what the same Patch made."""
+    if not isinstance(ref, Member) or ref.object != Local(forwarding.target.alias) or len(ref.path) <= is_field:
         return ref
-    saved = forwarding.saved
-    subject, path = saved.place(ref, fields=1)
+    try:
+        saved = forwarding.saved
+    except SalError:
+        return ref  # the asset has never been saved
+    subject, path = saved.place(ref, fields=is_field)
     if subject is saved.opened:
         return ref
     found = saved.ref_to(subject)
-    if found is None or (isinstance(subject, Graph) and str(path[0]).casefold() in _ONLY_IN_FILES):
-        raise _only_in_files(f"Changing `{format_expr(ref)}`")
-    return Member(found, path)
+    if found is None or (isinstance(subject, Graph) and path and str(path[0]).casefold() != "name"):
+        raise _only_in_files(f"Using `{format_expr(ref)}`")
+    return Member(found, path) if path else found
 
 
 def _type_text(forwarding: Forwarding, value: Expr) -> Expr:

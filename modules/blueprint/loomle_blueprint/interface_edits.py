@@ -24,7 +24,7 @@ def _why_no_interfaces(patch: Patch, opened: OpenBlueprint) -> str | None:
 
 
 @operations.invoke("ImplementInterface", "Add an interface, and its graphs.", available=_why_no_interfaces)
-def implement_interface(patch: Patch, opened: OpenBlueprint, *, Interface: str) -> None:  # noqa: N803
+def implement_interface(patch: Patch, opened: OpenBlueprint, *, Interface: str) -> None:
     blueprint, reflection = opened.blueprint, patch.workspace.reflection
     definition = reflection.require(Interface, ["interface"], _CODE)
     path = definition.path
@@ -69,8 +69,8 @@ def remove(
     patch: Patch,
     opened: OpenBlueprint,
     *,
-    Interface: str,  # noqa: N803
-    bPreserveFunctions: bool,  # noqa: N803
+    Interface: str,
+    bPreserveFunctions: bool,
     force: bool = False,
 ) -> None:
     workspace, blueprint = patch.workspace, opened.blueprint

@@ -19,9 +19,9 @@ from loomle_core.api import (
     Name,
     ObjectWriter,
     Pin,
+    Properties,
     Request,
     StableRef,
-    Tag,
     is_identifier,
     noun_of,
     pin_type_text,
@@ -96,14 +96,18 @@ class Printer:
     def inherited(self, request: Request[Any], subject: InheritedComponent | NativeComponent | InstancedObject) -> None:
         """With what it has that its class does not, whichever parent gave it that."""
         values = values_of(request, subject)
-        layers = [values.stored, *(each.values for each in values.archetypes)]
-        stored = (each.name if isinstance(each, Tag) else each.split(".")[0] for layer in layers for each in layer)
-        names = [name for name in dict.fromkeys(stored) if name not in BOOKKEEPING and values.find(name)]
-        fields = {"type": subject.class_path} | {name: values.shown(name) for name in names if is_identifier(name)}
+        changed: dict[str, object] = {}
+        for layer in (values.stored, *(each.values for each in values.archetypes)):
+            if isinstance(layer, Properties):
+                found = saved_fields(layer, ["type"], shown_value)[0]
+            else:
+                found = {name: values.shown(name) for name in layer if is_identifier(name) and values.find(name)}
+            changed |= {name: value for name, value in found.items() if name not in {*changed, *BOOKKEEPING}}
+        fields = {"type": subject.class_path} | changed
         tag = None if isinstance(subject, InstancedObject) else "component"
         if subject not in self.out.printed:
             place = self.out.printed[subject] = self.out.bind_member(self.out.alias, subject.name, fields, tag)
-            own = ", ".join(name for name in names if name in values.stored)
+            own = ", ".join(name for name in changed if name in values.stored)
             self.out.comment(f"{noun_of(subject)}; set in this Blueprint: {own or 'nothing'}")
             self._instanced(place, subject)
 

@@ -1,5 +1,7 @@
 """Implementing a function that a parent or an interface declares."""
 
+from itertools import pairwise
+
 from loomle_blueprint.edits.graphs import add_graph
 from loomle_blueprint.edits.storage import store
 from loomle_blueprint.kinds import NodeKinds, NodeSpec
@@ -40,9 +42,9 @@ def add_override(
     if any(each.is_output for each in function.parameters):
         chain.append(spawn(edit, NodeSpec("K2Node_FunctionResult"), graph, (320 * len(chain), 0)))
     running = [node for node in chain if any(map(is_exec, node.pins))]
-    for before, after in zip(running, running[1:], strict=False):
+    for before, after in pairwise(running):
         connect(edit, _pins(before, True, True)[0], _pins(after, False, True)[0])
-    for before, after in zip(chain, chain[1:], strict=False):
+    for before, after in pairwise(chain):
         for output in _pins(before, True, False):
             if taker := named(_pins(after, False, False), output.name):
                 connect(edit, output, taker)

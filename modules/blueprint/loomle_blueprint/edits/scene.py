@@ -93,8 +93,7 @@ class Scene:
     def relative(self, component: AnyComponent) -> Transform:
         values = values_of(self.request, component)
         location, rotation, scale = (
-            Vector(tag.value for tag in stored) if (stored := _value(values, name)) else (unset, unset, unset)
-            for name, unset in zip(PLACEMENT, (0, 0, 1), strict=True)
+            _triple(values, name, unset) for name, unset in zip(PLACEMENT, (0, 0, 1), strict=True)
         )
         return Transform(location, quaternion(*rotation), scale)
 
@@ -130,6 +129,11 @@ def _node_of(component: AnyComponent) -> Component | None:
 
 def _value(values: Values, name: str) -> Any:
     return values.effective(name).value if values.find(name) else None
+
+
+def _triple(values: Values, name: str, unset: float) -> Vector:
+    x, y, z = [tag.value for tag in stored] if (stored := _value(values, name)) else [unset] * 3
+    return x, y, z
 
 
 def _mobility(values: Values) -> int:

@@ -23,6 +23,7 @@ from loomle_core.api import (
     Expr,
     Opaque,
     Properties,
+    Property,
     Request,
     SalError,
     StaticMeshComponentTail,
@@ -43,6 +44,8 @@ BOOKKEEPING = {
     *("CreationMethod", "UCSModifiedProperties", "UCSSerializationIndex"),
 }
 """Saved on templates, but not among what a person edits."""
+
+MESH_NAMES = ("SkeletalMesh", "SkinnedAsset", "SkeletalMeshAsset")
 
 _INHERITABLE = 0x400000
 _RECORDS = array(struct("/Script/Engine.ComponentOverrideRecord"))
@@ -67,7 +70,11 @@ def set_value(request: Request[Any], subject: Configurable, path: Steps, value: 
     """Write a property, or a part of one, making the Blueprint's override if it has none yet."""
     subject, path = _innermost(subject, path)
     values = values_of(request, subject)
-    if not values.set(path, value):
+    if meshes := _mesh_properties(values, path):
+        changed = [values.assign(each, path[1:], request.plain(value)) for each in meshes]
+    else:
+        changed = [values.set(path, value)]
+    if not any(changed):
         return False
     template = subject.template or _add_override(request.workspace, subject)
     template.properties = values.stored
@@ -77,7 +84,9 @@ def set_value(request: Request[Any], subject: Configurable, path: Steps, value: 
 
 def reset_value(request: Request[Any], subject: Configurable, path: Steps) -> bool:
     subject, path = _innermost(subject, path)
-    changed = values_of(request, subject).reset(path)
+    values = values_of(request, subject)
+    meshes = _mesh_properties(values, path)
+    changed = any([values.clear(each) for each in meshes] if meshes else [values.reset(path)])
     if changed and subject.template:
         _drop_stale_child_actor(subject.template)
     return changed
@@ -135,6 +144,16 @@ def _innermost(subject: Configurable, path: Steps) -> tuple[Configurable, Steps]
         if stored and isinstance(stored.value, Export) and stored.value in inside:
             return _innermost(inside[stored.value], path[length:])
     return subject, path
+
+
+def _mesh_properties(values: Values, path: Steps) -> list[Property]:
+    """From 5.1 on, the details panel's SkeletalMeshAsset is never saved: it writes two other properties."""
+    is_mesh = str(path[0]).casefold() in map(str.casefold, MESH_NAMES)
+    return [values.require(name) for name in MESH_NAMES[:2]] if is_mesh and has_two_meshes(values) else []
+
+
+def has_two_meshes(values: Values) -> bool:
+    return bool(values.package and values.package.version.engine >= (5, 1) and all(map(values.find, MESH_NAMES[:2])))
 
 
 def _drop_stale_child_actor(template: Export) -> None:
