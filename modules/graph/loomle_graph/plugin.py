@@ -43,9 +43,18 @@ def loomle_grammar(domain: str) -> Path | None:
 @hookimpl
 def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "graph":
-        from loomle_graph import fields, pin_operations, queries, references, signatures, statements, timeline_edits
+        from loomle_graph import (
+            fields,
+            pin_operations,
+            queries,
+            references,
+            signatures,
+            statements,
+            timeline_edits,
+            timeline_keys,
+        )
 
-        modules = (queries, references, statements, fields, pin_operations, signatures, timeline_edits)
+        modules = (queries, references, statements, fields, pin_operations, signatures, timeline_edits, timeline_keys)
         yield from (module.operations for module in modules)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from loomle_blueprint.model.view import View
-from loomle_core.api import Export, Properties, Ref
+from loomle_core.api import Export, Properties, Ref, fold
 
 TRACK_LISTS = {
     "EventTracks": "CurveKeys",
@@ -71,4 +71,8 @@ class Timeline(View):
             for index, track in enumerate(self.tracks(list_name))
         }
         order = [(each.get("TrackType", 0), each.get("TrackIndex", 0)) for each in self.get("TrackDisplayOrder", ())]
-        return [tracks[place] for place in dict.fromkeys([*order, *tracks]) if place in tracks]
+        shown: dict[str, Track] = {}  # some files hold one track several times
+        for place in (*order, *tracks):
+            if place in tracks:
+                shown.setdefault(fold(tracks[place].name), tracks[place])
+        return list(shown.values())
