@@ -4,7 +4,7 @@ from .blueprints import Part, blueprint_of
 from .context import ReflectedContext
 from .conversion import fits_pin, from_field, from_pin_type, from_property_type
 from .default_text import as_export_text, default_text, quaternion, rotator_angles
-from .defaults import Archetype, subobject_archetypes
+from .defaults import Archetype, Defaults, subobject_archetypes
 from .facade import Reflection
 from .flags import CLASS, CPF, FUNC, flag_text
 from .model import OBJECT_CLASS, Definition, EnumEntry, Function, Heading, Origin, Parameter, Property, Subobject
@@ -16,6 +16,7 @@ __all__ = [
     "FUNC",
     "OBJECT_CLASS",
     "Archetype",
+    "Defaults",
     "Definition",
     "EnumEntry",
     "Function",

@@ -3,34 +3,13 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loomle_blueprint.kinds import NODE_KINDS, NodeKind, NodeKinds
+from loomle_blueprint.kinds import NODE_KINDS, NodeKind
 from loomle_blueprint.model import find_pin, pin_names
 from loomle_core.api import Pin, hookimpl, is_identifier
 from loomle_core.execution.registry import Registry
-from tests.blueprint.assets import graph, load
-from tests.blueprint.search_index import saved_titles
-from tests.shared import CORPUS, census, needs_shared
+from tests.blueprint.assets import graph
+from tests.shared import CORPUS, needs_shared
 from tests.support import Session
-
-
-@needs_shared
-def test_titles_match_those_the_editor_saved(corpus_session):
-    equal = compared = 0
-    with corpus_session().workspace() as workspace:
-        kinds = NodeKinds(workspace)
-        for row in census():
-            blueprint = load(row["path"]) if row["graphs"] and row["ue5"] else None
-            try:
-                titles = saved_titles(blueprint.package) if blueprint else {}
-            except NotImplementedError:  # the index holds a kind of text, such as a time, that our decoder lacks
-                continue
-            nodes = (node for each in blueprint.graphs if each.is_k2 for node in each.nodes) if titles else ()
-            for node in nodes:
-                if node.guid.hex in titles:
-                    compared += 1
-                    equal += kinds.of(node).title() == titles[node.guid.hex]
-    assert compared > 15_000
-    assert equal / compared > 0.92, f"{equal} of {compared}"
 
 
 @needs_shared

@@ -11,6 +11,7 @@ from loomle_blueprint.kinds import (
     events,
     flow,
     inputs,
+    level_actors,
     macros,
     objects,
     operators,
@@ -33,7 +34,7 @@ __all__ = ["NODE_KINDS", "NodeField", "NodeKind", "NodeKinds", "NodeSpec", "PinS
 NODE_KINDS: ExtensionPoint[type[NodeKind]] = ExtensionPoint("blueprint.node_kinds")
 
 _MODULES = (
-    *(calls, containers, delegates, events, flow, inputs, macros, objects, operators),
+    *(calls, containers, delegates, events, flow, inputs, level_actors, macros, objects, operators),
     *(read_only, structs, switches, tasks, timelines, variables),
 )
 _BUILT_IN = {

@@ -215,6 +215,12 @@ class NodeKind:
     def parent_class(self) -> str:
         return path_of(self.blueprint.parent_class)
 
+    @property
+    def target_class(self) -> str:
+        """The class of the saved Target pin. It declares the node's member, even where no source links the two."""
+        target = self.pin("self")
+        return path_of(target.type.subcategory_object) if target else ""
+
     def get(self, name: str, default: Any = None) -> Any:
         return self.existing.get(name, default) if self.existing else default
 

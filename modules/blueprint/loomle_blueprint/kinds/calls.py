@@ -10,7 +10,7 @@ from loomle_blueprint.kinds.pin_specs import EXECUTE, TARGET, THEN, Label, PinSp
 from loomle_blueprint.kinds.records import MEMBER_REFERENCE
 from loomle_blueprint.kinds.specs import NodeSpec
 from loomle_blueprint.kinds.wire_types import ANY_OBJECT, EXEC, SELF, WireType, object_of, path_of
-from loomle_blueprint.model import Graph, MemberReference, linked_pins
+from loomle_blueprint.model import Graph, MemberReference, linked_pins, named
 from loomle_core.api import BOOL, FUNC, Function, Pin, fold
 
 _EXPANSIONS = ("ExpandEnumAsExecs", "ExpandBoolAsExecs")
@@ -71,7 +71,10 @@ class CallFunction(FunctionUser):
         reference = self.reference
         # The parent is asked first, since a Blueprint that is being edited is read anew for each question.
         owners = (self.parent_class, self.own_class) if reference.is_self else (path_of(reference.parent),)
-        if function := next(filter(None, (self.reflection.function(each, reference.name) for each in owners)), None):
+        candidates = (*owners, self.target_class) if self.target_class.startswith("/Script/") else owners
+        if function := next(
+            filter(None, (self.reflection.function(each, reference.name) for each in candidates)), None
+        ):
             self.function = function
             return NodeSpec(self.node.class_name, function.owner, function.name, reference.is_self)
         return NodeSpec(self.node.class_name, owners[-1], reference.name, reference.is_self)
@@ -121,6 +124,8 @@ class CallFunction(FunctionUser):
         if function.is_static:
             module, _, name = function.owner.rpartition(".")
             return pin._replace(default="" if on_self else f"{module}.Default__{name}", flags=Pin.HIDDEN)
+        if "HideSelfPin" in function.meta:
+            return pin.flagged(Pin.HIDDEN | Pin.NOT_CONNECTABLE)
         may_be_const = function.flags & FUNC.Const or not function.declared
         return pin.flagged(Pin.HIDDEN * (on_self and function.is_pure and not may_be_const))
 
@@ -161,7 +166,7 @@ class CallFunction(FunctionUser):
         else:
             self.store("bIsPureFunc", BOOL, function.is_pure, False)
             self.store("bIsConstFunc", BOOL, bool(function.flags & FUNC.Const), False)
-            self.store("bIsInterfaceCall", BOOL, self.is_of_interface and not isinstance(self, Message), False)
+            self.store("bIsInterfaceCall", BOOL, self.is_of_interface, False)
         self.store("bWantsEnumToExecExpansion", BOOL, bool(listed(function, *_EXPANSIONS)), False)
 
     def destination(self) -> Graph | None:
@@ -184,6 +189,14 @@ class CallParentFunction(CallFunction):
 
     def target_pin(self) -> PinSpec:
         return super().target_pin().flagged(Pin.HIDDEN)
+
+    def create(self) -> None:
+        """It names the nearest ancestor that implements the function."""
+        implemented = (named(each.functions, self.spec.member) for each in self.reflection.ancestors(self.parent_class))
+        function = next((each for each in implemented if each and each.role), self.function)
+        self.store(
+            "FunctionReference", MEMBER_REFERENCE, self.records.member(function.name, function.owner, function.guid)
+        )
 
 
 class Message(CallFunction):

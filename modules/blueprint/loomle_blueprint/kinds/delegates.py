@@ -37,7 +37,11 @@ class DispatcherNode(NodeKind):
 
     def declare(self) -> list[PinSpec]:
         label = node_text("Target", "BaseMCDelegateSelfPinName")
-        return [EXECUTE, THEN, takes("self", object_of(self.dispatcher.owner), label=label)]
+        return [
+            EXECUTE,
+            THEN,
+            takes("self", object_of(self.own_class if self.spec.on_self else self.dispatcher.owner), label=label),
+        ]
 
     def create(self) -> None:
         found = self.dispatcher

@@ -1,21 +1,48 @@
 """Nodes where execution enters or leaves a graph."""
 
 from functools import cached_property
+from itertools import count
+from typing import Any
 
-from loomle_blueprint.kinds.base import NodeKind, Undeclared, switch
+from loomle_blueprint.kinds.base import NodeField, NodeKind, Undeclared, switch
 from loomle_blueprint.kinds.calls import FunctionUser
 from loomle_blueprint.kinds.event_index import EventIndex
 from loomle_blueprint.kinds.names import words
-from loomle_blueprint.kinds.parameters import display_name, parameter_type, received_pins, returned_pins, user_pins
+from loomle_blueprint.kinds.parameters import (
+    display_name,
+    native_label,
+    parameter_type,
+    received_pins,
+    returned_pins,
+    user_pins,
+)
 from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, PinSpec, gives
 from loomle_blueprint.kinds.records import MEMBER_REFERENCE
 from loomle_blueprint.kinds.specs import NodeSpec
 from loomle_blueprint.kinds.wire_types import ANY_OBJECT, Signature, WireType, path_of
 from loomle_blueprint.model import Node, named
-from loomle_core.api import BOOL, FUNC, INT, NAME, NO_GUID, OBJECT, Function, Guid, Pin, Property, UserPin, fold
+from loomle_core.api import (
+    BOOL,
+    FUNC,
+    INT,
+    NAME,
+    NO_GUID,
+    OBJECT,
+    TEXT,
+    UINT32,
+    Function,
+    Guid,
+    Pin,
+    Property,
+    UserPin,
+    fold,
+)
 
 _EVENT_PROPERTIES = ("EventReference", "bOverrideFunction", "bInternalEvent", "CustomFunctionName", "FunctionFlags")
 _OWN_FUNCTION = FUNC.BlueprintCallable | FUNC.BlueprintEvent | FUNC.Public
+_REPLICATION = {"NotReplicated": 0, "Multicast": FUNC.NetMulticast, "Server": FUNC.NetServer, "Client": FUNC.NetClient}
+_REPLICATES = NodeField("Replicates", NAME, "NotReplicated", tuple(_REPLICATION))
+_RELIABLE = switch("bReliable")
 
 
 def event_pins(parent: str, name: str, guid: Guid | None = None) -> list[PinSpec]:
@@ -70,11 +97,14 @@ class Event(InEventGraph, FunctionUser):
 
 
 class CustomEvent(InEventGraph):
-    """Named `member`, or CustomEvent_<n>. With the path of a delegate type as `owner`, it takes its parameters."""
+    """Named `member`, or CustomEvent_<n>. With the path of a delegate type as `owner`, it takes its parameters.
+
+    The fields `Replicates` and `bReliable` stand for bits of FunctionFlags.
+    """
 
     classes = ("K2Node_CustomEvent",)
     saved = ("bCallInEditor", *_EVENT_PROPERTIES)
-    own_fields = (switch("bCallInEditor"),)
+    own_fields = (switch("bCallInEditor"), _REPLICATES, _RELIABLE)
 
     def read_spec(self) -> NodeSpec:
         return NodeSpec(self.node.class_name, member=self.get("CustomFunctionName", "None"))
@@ -108,18 +138,43 @@ class CustomEvent(InEventGraph):
                 for each in self.signature_at(self.spec.owner).parameters
             ]
 
+    def write_field(self, field: NodeField, value: Any) -> None:
+        flags = self.get("FunctionFlags", _OWN_FUNCTION)
+        if field == _REPLICATES:
+            flags &= ~(FUNC.Net | sum(_REPLICATION.values()) | FUNC.NetReliable * (not _REPLICATION[value]))
+            flags |= _REPLICATION[value] and _REPLICATION[value] | FUNC.Net
+        elif field != _RELIABLE:
+            return super().write_field(field, value)
+        elif value and not flags & FUNC.Net:
+            raise ValueError("only a replicated event can be reliable, so set Replicates first")
+        else:
+            flags = flags & ~FUNC.NetReliable | FUNC.NetReliable * value
+        self.store("FunctionFlags", UINT32, flags, _OWN_FUNCTION)
 
-class ComponentBoundEvent(InEventGraph):
-    """The dispatcher `member` of the class `owner`, on the component or widget named `scope`."""
 
-    classes = ("K2Node_ComponentBoundEvent",)
-    saved = ("DelegatePropertyName", "DelegateOwnerClass", "ComponentPropertyName", *_EVENT_PROPERTIES)
+class BoundEvent(InEventGraph):
+    """The dispatcher `member` of the class `owner`, on the object named `scope`."""
+
+    saved = (
+        *("DelegatePropertyName", "DelegateOwnerClass", "ComponentPropertyName", "EventOwner"),
+        *("DelegatePropertyDisplayName", *_EVENT_PROPERTIES),
+    )
+
+    def read_scope(self) -> str:
+        return str(self.get("ComponentPropertyName", "None"))
+
+    @cached_property
+    def holder_class(self) -> str:
+        return self.property_in(self.own_class, self.spec.scope).type.target
+
+    @property
+    def holder_title(self) -> str:
+        return self.spec.scope
 
     def read_spec(self) -> NodeSpec:
         owner, name = self.path_in("DelegateOwnerClass"), self.get("DelegatePropertyName", "None")
         declared = self.reflection.property(owner, name) if owner else None
-        scope = self.get("ComponentPropertyName", "None")
-        return NodeSpec(self.node.class_name, declared.owner if declared else owner, name, scope=scope)
+        return NodeSpec(self.node.class_name, declared.owner if declared else owner, name, scope=self.read_scope())
 
     @cached_property
     def dispatcher(self) -> Property:
@@ -127,18 +182,17 @@ class ComponentBoundEvent(InEventGraph):
 
     def title(self) -> str:
         try:
-            return f"{display_name(self.dispatcher)} ({self.spec.scope})"
+            return f"{display_name(self.dispatcher)} ({self.holder_title})"
         except Undeclared:
-            return f"{words(self.spec.member)} ({self.spec.scope})"
+            return f"{words(self.spec.member)} ({self.holder_title})"
 
     def declare(self) -> list[PinSpec]:
         signature = self.signature_at(self.dispatcher.type.target)
         return event_pins(self.own_class, self.get("CustomFunctionName", "None")) + received_pins(signature)
 
     def why_not(self) -> str | None:
-        holder = self.property_in(self.own_class, self.spec.scope)
-        if self.reflection.is_a(holder.type.target, self.dispatcher.owner) is False:
-            return f"{holder.name} has no event {self.dispatcher.name}"
+        if self.reflection.is_a(self.holder_class, self.dispatcher.owner) is False:
+            return f"{self.holder_title} has no event {self.dispatcher.name}"
         return super().why_not()
 
     def twin(self) -> Node | None:
@@ -149,19 +203,24 @@ class ComponentBoundEvent(InEventGraph):
         guid = self.signature_at(signature.path).guid
         self.store("DelegatePropertyName", NAME, self.dispatcher.name)
         self.store("DelegateOwnerClass", OBJECT, self.records.refer(self.dispatcher.owner))
-        self.store("ComponentPropertyName", NAME, self.spec.scope)
         self.store("EventReference", MEMBER_REFERENCE, self.records.member(signature.name, signature.parent, guid))
         self.store("bInternalEvent", BOOL, True)
         asset = f"{self.blueprint.name}_" if self.release >= (4, 27) else ""
-        name = f"BndEvt__{asset}{self.spec.scope}_{self.node.name}_{signature.name}"
-        self.store("CustomFunctionName", NAME, name)
+        name, index = f"BndEvt__{asset}{self.spec.scope}_{self.spec.kind}", EventIndex(self.blueprint)
+        names = (f"{name}_{number}_{signature.name}" for number in count())
+        self.store("CustomFunctionName", NAME, next(each for each in names if not index.find(each)))
 
 
-class ActorBoundEvent(NodeKind):
-    classes = ("K2Node_ActorBoundEvent",)
+class ComponentBoundEvent(BoundEvent):
+    """`scope` is a component or a widget."""
 
-    def title(self) -> str:
-        return f"{words(self.get('DelegatePropertyName', 'None'))} ({self.name_of('EventOwner')})"
+    classes = ("K2Node_ComponentBoundEvent",)
+
+    def create(self) -> None:
+        super().create()
+        self.store("ComponentPropertyName", NAME, self.spec.scope)
+        if self.release < (5, 1):
+            self.store("DelegatePropertyDisplayName", TEXT, native_label(self.dispatcher).text())
 
 
 class FunctionEnd(FunctionUser):

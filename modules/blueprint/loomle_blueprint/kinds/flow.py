@@ -69,7 +69,7 @@ class MultiGate(Sequence):
     def declare(self) -> list[PinSpec]:
         execute, *outputs = super().declare()
         settings = (takes("IsRandom", BOOLEAN), takes("Loop", BOOLEAN), takes("StartIndex", INTEGER).starting_at("-1"))
-        return [execute, *outputs[:2], takes("Reset"), *settings, *outputs[2:]]
+        return [execute, *outputs, takes("Reset"), *settings]
 
 
 class DoOnceMultiInput(Series):

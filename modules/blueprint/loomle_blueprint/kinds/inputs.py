@@ -60,7 +60,7 @@ class EnhancedInputAction(ActionNode, InEventGraph):
             *(gives(name, flags=Pin.ADVANCED) for name in ("Started", "Ongoing", "Canceled", "Completed")),
             self.value_pin("ActionValue").zeroed(),
             *(gives(name, DOUBLE, flags=Pin.ADVANCED) for name in ("ElapsedSeconds", "TriggeredSeconds")),
-            gives("InputAction", object_of(_ACTION_CLASS), flags=Pin.ADVANCED * (self.release >= (5, 7)))._replace(
+            gives("InputAction", object_of(_ACTION_CLASS), flags=Pin.ADVANCED * (self.release >= (5, 5)))._replace(
                 default=self.spec.owner
             ),
         ]

@@ -30,7 +30,7 @@ def is_world_context(function: Function, parameter: Parameter) -> bool:
 
 
 def parameter_type(parameter: Parameter) -> WireType:
-    by_reference = parameter.direction == "inout" or (parameter.is_reference and not parameter.is_output)
+    by_reference = parameter.direction == "inout" or (parameter.is_reference and parameter.direction != "out")
     return WireType.declared(parameter.type)._replace(is_reference=by_reference, is_const=parameter.is_const)
 
 
@@ -72,8 +72,10 @@ def returned_pins(function: Function) -> list[PinSpec]:
 
 def user_pins(parameters: Iterable[UserPin], as_outputs: bool) -> list[PinSpec]:
     """The pins of parameters that the author added."""
-    pins = [PinSpec(each.name, as_outputs, WireType.of(each.type), each.default_value) for each in parameters]
-    return pins if as_outputs else [pin.zeroed()._replace(default=pin.default or pin.zeroed().default) for pin in pins]
+    pins = [
+        PinSpec(each.name, as_outputs, WireType.of(each.type)).starting_at(each.default_value) for each in parameters
+    ]
+    return [pin if as_outputs or pin.default else pin.zeroed() for pin in pins]
 
 
 def _label(parameter: Parameter) -> Label | None:

@@ -38,6 +38,13 @@ def call(function: Function, on_self: bool = False) -> NodeSpec:
     return NodeSpec(call_class(function), function.owner, function.name, on_self)
 
 
+def task(function: Function, node_class: str = "K2Node_AsyncAction") -> NodeSpec:
+    """For the factory of a proxy. One that was learned from a saved node knows its node's class."""
+    kind = function.meta.get("NodeClass", node_class).rpartition(".")[2]
+    is_fixed = kind in ("K2Node_PlayMontage", "K2Node_AIMoveTo")
+    return NodeSpec(kind) if is_fixed else NodeSpec(kind, function.owner, function.name)
+
+
 def operator(operation: str) -> NodeSpec:
     """One of OPERATIONS or COMPARISONS, for any type. From 5.0 on."""
     return NodeSpec("K2Node_PromotableOperator", member=operation)

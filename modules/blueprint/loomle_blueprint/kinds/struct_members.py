@@ -1,12 +1,8 @@
 """What Blueprints see of a struct."""
 
-import re
+from loomle_blueprint.kinds.wire_types import KEY_PATH, MATH_LIBRARY, TRANSFORM_PATH, WireType, path_of
+from loomle_core.api import CPF, Defaults, Function, Property, Reflection, default_text
 
-from loomle_blueprint.kinds.pin_specs import zero_of
-from loomle_blueprint.kinds.wire_types import MATH_LIBRARY, ROTATOR_PATH, VECTOR_PATH, WireType
-from loomle_core.api import CPF, Function, Property, Reflection
-
-_NUMBER = re.compile(r"(?<==)[-+.\deE]+")
 _NATIVE = {
     "/Script/CoreUObject.Vector": MATH_LIBRARY,
     "/Script/CoreUObject.Vector2D": MATH_LIBRARY,
@@ -36,13 +32,15 @@ def visible_members(reflection: Reflection, struct: str, writable: bool) -> list
 
 
 def member_default(reflection: Reflection, owner: str, member: Property) -> str:
-    """A member's default as a pin spells it. Empty where it is not known, which leaves the member alone."""
-    definition, kind = reflection.get(owner), WireType.declared(member.type)
-    text = definition.defaults.get(member.name, "") if definition else ""
-    if kind.container:
+    """A member's default as a pin spells it. Empty where it is not known; the Editor fills that in on loading."""
+    kind = WireType.declared(member.type)
+    tag = None if kind.container else Defaults(reflection, None).inherited(owner, member).likely.tag(member.name)
+    if tag is None or (kind.target == TRANSFORM_PATH and len(tag.value) < 3):
         return ""
-    if kind.target in (VECTOR_PATH, ROTATOR_PATH) and text.startswith("("):
-        return ",".join(numbers) if len(numbers := _NUMBER.findall(text)) == 3 else zero_of(kind)
     if kind.category in ("object", "class"):
-        return text.rstrip("'\"").rpartition("'")[2]
-    return text.rpartition("::")[2] if kind.is_enum else text
+        return path_of(tag.value)
+    if kind.category in ("string", "name") or kind.is_enum:
+        return str(tag.value).rpartition("::")[2] if kind.is_enum else str(tag.value)
+    if kind.target == KEY_PATH:
+        return str(tag.value.get("KeyName", "None"))
+    return str(tag.value) if kind.category == "bool" else default_text(tag.value, tag.type)

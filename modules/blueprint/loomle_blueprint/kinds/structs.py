@@ -47,7 +47,7 @@ class StructNode(NodeKind):
         return self.spec.owner.rpartition(".")[2] or "None"
 
     def title(self) -> str:
-        return f"{self.label} {words(self.struct_name) if self.release >= (5, 4) else self.struct_name}"
+        return f"{self.label} {words(self.struct_name) if self.release >= (5, 5) else self.struct_name}"
 
     @cached_property
     def members(self) -> list[Property]:

@@ -5,11 +5,21 @@ from typing import ClassVar
 
 from loomle_blueprint.kinds.base import Undeclared
 from loomle_blueprint.kinds.calls import FunctionUser
+from loomle_blueprint.kinds.names import words
 from loomle_blueprint.kinds.parameters import call_pins, listed, native_label, received_pins
 from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, Label, PinSpec, gives
 from loomle_blueprint.kinds.specs import NodeSpec
-from loomle_blueprint.kinds.wire_types import object_of
+from loomle_blueprint.kinds.wire_types import EXEC, object_of
 from loomle_core.api import NAME, OBJECT, Function, Pin, fold
+
+
+def _outcome(pin: PinSpec) -> PinSpec:
+    """Outputs carry a delegate's parameters, and keep no default."""
+    label = pin.label or (Label(words(pin.name)) if pin.type == EXEC and pin.name != "then" else None)
+    kind = pin.type._replace(
+        is_reference=pin.type.is_reference or (pin.type.is_const and pin.type.category != "object")
+    )
+    return pin._replace(type=kind, label=label, flags=pin.flags & ~Pin.DEFAULT_IGNORED).starting_at("")
 
 
 class AsyncAction(FunctionUser):
@@ -28,11 +38,16 @@ class AsyncAction(FunctionUser):
 
     @property
     def proxy_class(self) -> str:
+        if learned := self.function.meta.get("ProxyClass"):
+            return learned
         if returned := self.function.parameter("ReturnValue"):
             return returned.type.target
         raise Undeclared(f"what {self.function.name} returns is not known")
 
     def declare(self) -> list[PinSpec]:
+        if self.function.role == "async":  # learned from a saved node, so its parameters are the node's pins
+            saved = call_pins(self.function, self.shows_world_context)
+            return [_outcome(pin) if pin.is_output else pin for pin in saved]
         pins = [EXECUTE, THEN]
         exposed = self.definition(self.proxy_class).meta.get("ExposedAsyncProxy")
         if exposed is not None or self.always_gives_proxy:
@@ -62,7 +77,7 @@ class GameplayTask(AsyncAction):
 
     def declare(self) -> list[PinSpec]:
         if self.function.parameter("Class"):
-            raise Undeclared("a task that spawns an actor has pins that only the Editor can derive")
+            raise Undeclared("a task that takes a Class has pins that only the Editor can derive")
         return super().declare()
 
 

@@ -35,7 +35,9 @@ class VariableNode(NodeKind):
         if reference.scope:
             return NodeSpec(kind, member=reference.name, scope=self.graph.root.name)
         owner = self.own_class if reference.is_self else path_of(reference.parent)
-        declared = self.reflection.property(owner, reference.name) if owner else None
+        declared = self.reflection.property(owner, reference.name) or self.reflection.property(
+            self.target_class, reference.name
+        )
         if declared:
             self.member = declared
         return NodeSpec(kind, declared.owner if declared else owner, reference.name, reference.is_self)
@@ -65,7 +67,8 @@ class VariableNode(NodeKind):
 
     @property
     def value_label(self) -> Label | None:
-        return native_label(self.member) if not self.spec.scope and self.member.owner.startswith("/Script/") else None
+        is_native = not self.spec.scope and self.member.owner.startswith("/Script/")
+        return native_label(self.member) if is_native and self.release >= (4, 27) else None
 
     def target_pins(self) -> list[PinSpec]:
         if self.spec.scope:

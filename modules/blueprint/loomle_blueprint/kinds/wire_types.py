@@ -12,6 +12,7 @@ _CATEGORIES = {
     **dict.fromkeys(("int8", "int16", "uint16", "uint32", "uint64", "optional"), "unknown"),
 }
 _CONTAINERS = {"array": PinType.ARRAY, "set": PinType.SET, "map": PinType.MAP}
+_TARGETED = ("struct", "object", "class", "interface", "softobject", "softclass")
 _SIGNATURE = "__DelegateSignature"
 
 
@@ -98,7 +99,9 @@ class WireType(NamedTuple):
     @property
     def is_known(self) -> bool:
         """False where reflection has not found the type, or a Blueprint cannot hold it."""
-        located = self.target.startswith("/") or not (self.target or self.category == "struct")
+        located = self.target.startswith("/") or not (
+            self.target or (self.category in _TARGETED and not self.subcategory)
+        )
         return self.category != "unknown" and located and (self.value is None or self.value.is_known)
 
     @property

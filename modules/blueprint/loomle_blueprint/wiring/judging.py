@@ -9,6 +9,7 @@ from loomle_blueprint.model import is_exec
 from loomle_blueprint.wiring import promotion, wildcards
 from loomle_blueprint.wiring.edit import name_of
 from loomle_blueprint.wiring.pin_types import concrete, type_of
+from loomle_blueprint.wiring.precedents import has_precedent
 from loomle_blueprint.wiring.rules import ALLOWED, Verdict, compare, conversion, refused
 from loomle_blueprint.wiring.signatures import compare_signatures
 from loomle_core.api import Pin, PinType
@@ -22,6 +23,8 @@ def judge(kinds: NodeKinds, source: Pin, destination: Pin) -> Verdict:
     if verdict == ALLOWED or is_exec(source) or is_exec(destination):
         return verdict
     if promotion.plan_link(kinds, source, destination) or _takes_as_index(kinds, destination, type_of(source)):
+        return ALLOWED
+    if wildcards.widens(kinds, source, destination):
         return ALLOWED
     if verdict.state != "refused":
         return verdict
@@ -40,10 +43,11 @@ def judge_as_typed(kinds: NodeKinds, source: Pin, destination: Pin) -> Verdict:
     if given.is_wildcard or wanted.is_wildcard:
         return wildcards.judge_open(kinds, source, destination)
     if given.category == wanted.category == "delegate":
-        return compare_signatures(kinds, source, wanted)
-    if given.container == PinType.ARRAY and not wanted.container and takes_many_targets(kinds, destination):
-        given = given.element
-    return compare(kinds.workspace.reflection, given, wanted)
+        verdict = compare_signatures(kinds, source, wanted)
+    else:
+        is_each = given.container == PinType.ARRAY and not wanted.container and takes_many_targets(kinds, destination)
+        verdict = compare(kinds.workspace.reflection, given.element if is_each else given, wanted)
+    return ALLOWED if verdict.state == "undecidable" and has_precedent(source, destination) else verdict
 
 
 def takes_many_targets(kinds: NodeKinds, pin: Pin) -> bool:

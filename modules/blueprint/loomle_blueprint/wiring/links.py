@@ -56,6 +56,9 @@ def _link(edit: Edit, source: Pin, destination: Pin) -> None:
     kinds = edit.kinds
     planned = promotion.plan_link(kinds, source, destination)
     is_typed_apart = not planned and judge_as_typed(kinds, source, destination) != ALLOWED
+    if is_typed_apart and wildcards.widens(kinds, source, destination):
+        wildcards.widen(edit, source, destination)
+        is_typed_apart = False
     retypable = wildcards.retypable_end(kinds, source, destination) if is_typed_apart else None
     single = source if is_exec(source) or is_exec(destination) else destination
     replaced = [] if single.links and takes_many_targets(kinds, single) else linked_pins(single)

@@ -102,9 +102,8 @@ def _compare_lineage(reflection: Reflection, source: WireType, wanted: WireType)
     if base == OBJECT_CLASS or (is_derived := reflection.is_a(derived, base)):
         return ALLOWED
     if source.category == "struct":
-        known = reflection.get(derived)
-        # A struct without a known parent has none: few derive, and those that do are seen on links.
-        is_derived = is_derived if known and known.parent else False
+        # Few structs derive from another, and those are named after it, as Vector_NetQuantize is.
+        is_derived = is_derived if short_name(base) in short_name(derived) else False
     if is_derived is None:
         relation = "implements" if wanted.category == "interface" else "derives from"
         reason = f"it is not known whether {short_name(derived)} {relation} {short_name(base)}"

@@ -9,8 +9,10 @@ from loomle_blueprint.model import Node, is_exec, linked_pins
 from loomle_blueprint.wiring.edit import Edit, name_of
 from loomle_blueprint.wiring.pin_types import type_of
 from loomle_blueprint.wiring.rules import ALLOWED, Verdict, compare, refused
-from loomle_blueprint.wiring.values import has_value, start_value
+from loomle_blueprint.wiring.values import Value, has_value, start_value
 from loomle_core.api import Export, Pin, PinType
+
+_GATHERING = ("K2Node_MakeArray", "K2Node_MakeSet", "K2Node_Select")
 
 
 def declaration(kinds: NodeKinds, pin: Pin) -> PinSpec | None:
@@ -68,6 +70,27 @@ def resolve(edit: Edit, source: Pin, destination: Pin) -> list[Pin]:
     return resolved
 
 
+def widens(kinds: NodeKinds, source: Pin, destination: Pin) -> bool:
+    """Whether a node that gathers objects can take the more general class of a new one."""
+    given, wanted, reflection = type_of(source), type_of(destination), kinds.workspace.reflection
+    if destination.node.class_name not in _GATHERING or compare(reflection, wanted, given) != ALLOWED:
+        return False
+    ties = kinds.of_pin(destination).ties()
+    tie = next((declared.tie for pin, declared in ties if pin is destination), None)
+    outputs = (pin for pin, declared in ties if pin.is_output and declared.tie == tie)
+    takers = (type_of(other).element for pin in outputs for other in linked_pins(pin))
+    return tie not in (None, VALUE) and all(compare(reflection, given.element, each) == ALLOWED for each in takers)
+
+
+def widen(edit: Edit, source: Pin, destination: Pin) -> None:
+    values = [
+        (pin, Value(pin.default_value, pin.default_object)) for pin in destination.node.pins if pin.default_object
+    ]
+    _adopt(edit, destination, type_of(source), again=True)
+    for pin, value in values:
+        value.store(pin)
+
+
 def follow(edit: Edit, pin: Pin, teacher: Pin) -> list[Pin]:
     """After the pin at the other end of its link changed type: change a wildcard with it. Returns what changed."""
     own, learned, declared = WireType.of(pin.type), type_of(teacher), declaration(edit.kinds, pin)
@@ -95,13 +118,15 @@ def _adopt(edit: Edit, pin: Pin, learned: WireType, again: bool = False) -> list
             new = learned if isinstance(kind, Knot) else _qualified(learned, declared.type)
         elif declared.tie in parts and (again or old.category == "wildcard"):
             new = old.holding(parts[declared.tie])
+            if each is pin and pin.is_output and pin.node.class_name in _GATHERING:
+                new = _qualified(new, learned)
         if declared.tie != WHOLE and old.container == PinType.MAP and old.value and (again or old.value.is_wildcard):
             new = new._replace(value=parts.get(VALUE, old.value))
         if new != old:
             _retype(edit, kind, each, declared._replace(type=new))
             changed.append(each)
     if changed and not learned.is_wildcard:
-        kind.note_resolved(learned._replace(is_reference=False, is_const=False))
+        kind.note_resolved(learned)
     return changed
 
 
