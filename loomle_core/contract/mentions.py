@@ -17,6 +17,7 @@ from loomle_core.package import (
     Package,
     PackageError,
     Properties,
+    PropertyType,
     StructTail,
     Tag,
     Text,
@@ -74,6 +75,12 @@ def _names(text: str, key: str) -> bool:
     return key in text and (text == key or key in _PATH_STEP.split(text))
 
 
+def _is_enum(kind: PropertyType) -> bool:
+    """An enum's entries are stored as names, but never stand for a member."""
+    held = kind.params[0] if kind.name in ("ArrayProperty", "SetProperty") and kind.params else kind
+    return held.name in ("ByteProperty", "EnumProperty")
+
+
 def exports_holding(package: Package, name: str, guid: Guid = NO_GUID) -> list[Export]:
     """The exports that may have the name or Guid in them, found without decoding any."""
     source, key = package.source, fold(name)
@@ -104,7 +111,8 @@ def mentions_in(package: Package, name: str) -> Iterator[Mention]:
             for tag in value.tags:
                 if fold(tag.name) == key:
                     yield Mention(export, (*path, tag.name), (*holders, value), tag)
-                yield from search(export, tag.value, (*path, tag.name), (*holders, value))
+                if not _is_enum(tag.type):
+                    yield from search(export, tag.value, (*path, tag.name), (*holders, value))
         elif kind is list or kind is tuple:
             for item in value:
                 yield from search(export, item, path, holders)

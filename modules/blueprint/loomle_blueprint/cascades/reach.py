@@ -22,9 +22,10 @@ def _is_hidden(propagation: Propagation, cls: str) -> bool:
     for path, base in bases_of(propagation.workspace, cls):
         if fold(path) == fold(propagation.member.owner):
             break
-        if base and any(
-            each.family == "property" and propagation.is_named(each.name) for each in declarations_in(base)
-        ):
+        own = [each.name for each in declarations_in(base) if each.family == "property"] if base else []
+        if base and base.get("WidgetTree") and (definition := propagation.workspace.reflection.get(path)):
+            own += [each.name for each in definition.properties]  # its widgets and animations
+        if any(map(propagation.is_named, own)):
             return True
     return False
 
