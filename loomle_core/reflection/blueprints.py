@@ -191,6 +191,7 @@ def _widgets_in(tree: Export) -> list[Export]:
     for widget in pending:
         inside = [slot.properties.get("Content") for slot in exports_in(widget.properties, "Slots")]
         inside += [each.get("Content") for each in widget.properties.get("NamedSlotBindings", ())]
+        inside += [widget.properties.get(name) for name in ("HeaderContent", "BodyContent")]  # an Expandable Area's
         for each in inside:
             if isinstance(each, Export) and each not in found:
                 found[each] = None

@@ -33,7 +33,7 @@ def statements(pair):
 
 
 def supply_named_assets(pair, session):
-    """The pairs come without the assets that they name, so each gets a stand-in of the class that the Editor imported."""
+    """The pairs lack the assets that they name, so each gets a stand-in of the class that the Editor imported."""
     values = [each["value"] for each in pair.edit.get("set", ()) if str(each["value"]).startswith("/Game/")]
     for path in values:
         wanted, package = pair.package("after").find_import(path), Package.new(path.partition(".")[0], (5, 6))

@@ -7,6 +7,7 @@ from typing import Any
 from loomle_blueprint.values import saved_fields
 from loomle_core.api import (
     Export,
+    Expr,
     Local,
     Member,
     ObjectExpr,
@@ -98,12 +99,13 @@ class Printer:
         return fields
 
     def _named_slots(self, host: Widget | WidgetTree, notes: list[str]) -> object:
-        slots = {name: each and StableRef((each.id,)) for name, each in self.classes.named_slots(host).items()}
+        found = self.classes.named_slots(host)
+        slots: dict[str, Expr] = {name: StableRef((each.id,)) if each else None for name, each in found.items()}
         if odd := [f"  {name}" for name in slots if not is_identifier(name)]:
             notes.append(
                 "\n".join(["named slot member paths: unavailable", f"host: {host.name}", "native entries:", *odd])
             )
-        return ObjectExpr(dict(slots)) if slots else None
+        return ObjectExpr(slots) if slots else None
 
     def _drivers(self, widget: Widget) -> list[str]:
         """What overrides its properties while the game runs."""

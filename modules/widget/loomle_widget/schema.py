@@ -64,7 +64,7 @@ def _event_lines(classes: WidgetClasses, widget: Widget, event: Property, pages:
         (each for each in handlers if fold(each.get("DelegatePropertyName", "")) == fold(event.name)), None
     ):
         yield from ("availability: existing", "inspect with:", *_request(node.graph, node))
-    elif not (classes.is_variable(widget) or classes.bound_property(widget.tree, widget.name)):
+    elif not (classes.is_variable(widget) or classes.is_bound(widget)):
         yield from ("availability: unavailable", "reason: graphs cannot see it", "requires: bIsVariable = true")
     elif not pages:
         yield from ("availability: unavailable", "reason: the Blueprint has no event graph")

@@ -22,7 +22,7 @@ def needs_cascade(edit: TreeEdit, widgets: Sequence[Widget]) -> list[Widget]:
         if fold(each.name) in named
         or classes.is_variable(each)
         or classes.is_a(each, NAMED_SLOT)
-        or classes.bound_property(tree, each.name)
+        or classes.is_bound(each)
         or tree.blueprint.get("Extensions")
     ]
 

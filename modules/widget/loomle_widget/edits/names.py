@@ -52,12 +52,19 @@ def rename(edit: TreeEdit, widget: Widget, label: str, force: bool = False) -> b
     store_is_variable(edit, widget, edit.classes.is_variable(widget))  # the last compile may be the only evidence
     put(widget.export, "DisplayLabel", STR, label)
     if name != member.name:
+        warn_if_bound(edit, widget, name)
         drop_variable(edit.tree, member.name)
         rename_in_map(edit.tree, member.name, name)
         widget.export.name = name
         cascade(edit.patch, MemberChange(member, "renamed", name), force=force, forced_line=line)
     refresh_variable(edit.classes, widget)
     return True
+
+
+def warn_if_bound(edit: TreeEdit, widget: Widget, new_name: str = "") -> None:
+    if edit.classes.is_bound(widget) and fold(new_name) != fold(widget.name):
+        message = f"The C++ parent finds {widget.name} by its name (BindWidget), and may need a Widget of that name."
+        edit.patch.out.warn("validation.bind_widget_lost", message)
 
 
 def store_is_variable(edit: TreeEdit, widget: Widget, is_variable: bool) -> None:
@@ -68,7 +75,7 @@ def store_is_variable(edit: TreeEdit, widget: Widget, is_variable: bool) -> None
 def set_variable(edit: TreeEdit, widget: Widget, is_variable: bool) -> bool:
     if edit.classes.is_variable(widget) == is_variable:
         return False
-    if not edit.classes.bound_property(edit.tree, widget.name):
+    if not edit.classes.is_bound(widget):
         (_require_exposable if is_variable else _require_unused)(edit, widget)
     store_is_variable(edit, widget, is_variable)
     refresh_variable(edit.classes, widget)

@@ -4,7 +4,7 @@ from loomle_blueprint.references import class_of
 from loomle_core.api import NAME, MapValue, array
 from loomle_widget.edits.storage import GUIDS, put
 from loomle_widget.model import WidgetClasses, WidgetTree
-from loomle_widget.model.classes import INHERITED_SLOTS_SINCE, is_for_instances
+from loomle_widget.model.classes import INHERITED_SLOTS_SINCE
 
 _NAMES = array(NAME)
 
@@ -12,9 +12,7 @@ _NAMES = array(NAME)
 def offer_state(classes: WidgetClasses, tree: WidgetTree) -> object:
     """Differs whenever the lists would."""
     slots = classes.own_slots(tree)
-    return {(each.name, is_for_instances(each), each.get("bExposeOnInstanceOnly")) for each in slots}, set(
-        tree.contents
-    )
+    return {(each.name, each.get("bExposeOnInstanceOnly")) for each in slots}, set(tree.contents)
 
 
 def refresh_offers(classes: WidgetClasses, tree: WidgetTree) -> None:
@@ -29,7 +27,7 @@ def refresh_offers(classes: WidgetClasses, tree: WidgetTree) -> None:
     offered = classes.offered_slots(class_of(tree.blueprint))
     available = [name for name, each in offered.items() if not each.get("bExposeOnInstanceOnly")]
     put(cls, "AvailableNamedSlots", _NAMES, available)
-    put(cls, "InstanceNamedSlots", _NAMES, [name for name, each in offered.items() if is_for_instances(each)])
+    put(cls, "InstanceNamedSlots", _NAMES, list(offered))
     quoted = "({})".format(",".join(f'"{name}"' for name in available)) if available else ""
     for record in tree.package.registry:
         if "AvailableNamedSlots" in record.tags:

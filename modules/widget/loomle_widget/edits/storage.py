@@ -8,20 +8,20 @@ from loomle_core.api import GUID, NAME, Export, PropertyType, map_of
 GUIDS = map_of(NAME, GUID)
 
 _ORDERS = {
-    "Blueprint": """Bindings Animations WidgetVariableNameToGuidMap PaletteCategory bCanCallInitializedWithoutPlayerContext
-        TickFrequency TickPrediction TickPredictionReason PropertyBindings ThumbnailSizeMode ThumbnailCustomSize
-        ThumbnailImage WidgetTree""",
+    "Blueprint": """Bindings Animations WidgetVariableNameToGuidMap PaletteCategory
+        bCanCallInitializedWithoutPlayerContext TickFrequency TickPrediction TickPredictionReason PropertyBindings
+        ThumbnailSizeMode ThumbnailCustomSize ThumbnailImage WidgetTree""",
     "GeneratedClass": """WidgetTree Extensions bClassRequiresNativeTick bCanCallInitializedWithoutPlayerContext Bindings
         Animations NamedSlots NamedSlotsWithID AvailableNamedSlots InstanceNamedSlots DynamicBindingObjects
         UberGraphFunction PropertyGuids""",
     "WidgetTree": "RootWidget NamedSlotBindings AllWidgets",
 }
-_OF_WIDGETS = """HeaderContent BodyContent SlotGuid Slots NamedSlotBindings DesignTimeSize DesignSizeMode PaletteCategory
-    PreviewBackground TickFrequency DesiredFocusWidget Slot ToolTipText RenderTransform RenderTransformPivot
-    FlowDirectionPreference bIsVariable bIsEnabled bOverride_Cursor bOverrideAccessibleDefaults bCanChildrenBeAccessible
-    AccessibleBehavior AccessibleSummaryBehavior AccessibleText AccessibleSummaryText bIsVolatile bHiddenInDesigner
-    bExpandedInDesigner bLockedInDesigner Cursor Clipping Visibility PixelSnapping RenderOpacity AccessibleWidgetData
-    Navigation DisplayLabel CategoryName"""
+_OF_WIDGETS = """HeaderContent BodyContent SlotGuid Slots NamedSlotBindings DesignTimeSize DesignSizeMode
+    PaletteCategory PreviewBackground TickFrequency DesiredFocusWidget Slot ToolTipText RenderTransform
+    RenderTransformPivot FlowDirectionPreference bIsVariable bIsEnabled bOverride_Cursor bOverrideAccessibleDefaults
+    bCanChildrenBeAccessible AccessibleBehavior AccessibleSummaryBehavior AccessibleText AccessibleSummaryText
+    bIsVolatile bHiddenInDesigner bExpandedInDesigner bLockedInDesigner Cursor Clipping Visibility PixelSnapping
+    RenderOpacity AccessibleWidgetData Navigation DisplayLabel CategoryName"""
 
 
 def put(owner: Export, name: str, type: PropertyType, value: Any) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from loomle_blueprint.edits.storage import OBJECTS
 from loomle_blueprint.edits.tags import refresh_tags
-from loomle_core.api import GUID, Guid, MemberChange, Object, Properties, Text, cascade, fold, short_name
+from loomle_core.api import GUID, Guid, MemberChange, Object, Properties, cascade, fold, short_name
 from loomle_widget.edits.followers import follow_class, needs_cascade, warn_of_slot_animations
-from loomle_widget.edits.names import declaration_of, free_name, require_name, store_is_variable
+from loomle_widget.edits.names import declaration_of, free_name, require_name, store_is_variable, warn_if_bound
 from loomle_widget.edits.placing import SLOT_GUIDS_SINCE, attach, detach, require_room, take_place
 from loomle_widget.edits.properties import fitting_tags
 from loomle_widget.edits.storage import put
-from loomle_widget.edits.tree_edit import TreeEdit, invalid
+from loomle_widget.edits.tree_edit import TreeEdit, invalid, texts_in
 from loomle_widget.edits.variables import drop_variable, refresh_variable, register, rename_in_map
 from loomle_widget.model import InNamedSlot, InPanel, Position, Widget, WidgetClasses
 from loomle_widget.model.classes import NAMED_SLOT
@@ -89,6 +89,7 @@ def _forget(edit: TreeEdit, top: Widget, widgets: Sequence[Widget], force: bool)
     """Remove what names these Widgets."""
     line = f"invoke @{top.id} Remove(force: true)"
     for each in needs_cascade(edit, widgets):
+        warn_if_bound(edit, each)
         cascade(edit.patch, MemberChange(declaration_of(each), "removed"), force=force, forced_line=line)
     refresh_tags(edit.patch.workspace, edit.tree.blueprint)
 
@@ -202,18 +203,10 @@ def duplicate(edit: TreeEdit, widget: Widget) -> Widget:
         copy.properties.remove("DisplayLabel")
         store_is_variable(edit, copy, is_variable[original])
         _give_slot_guid(edit, copy)
-    for export in copies.values():
-        _new_text_keys(export.properties)
+    # Texts with one key would share their translations, even after one of them is changed.
+    for text in texts_in([each.properties for each in copies.values()]):
+        text.key = text.key if text.flags else Guid.new().hex
     register(*made)
     for copy in made:
         refresh_variable(edit.classes, copy)
     return made[0]
-
-
-def _new_text_keys(value: object) -> None:
-    """Two texts with one key would share their translations, even after one of them is changed."""
-    if isinstance(value, Text) and value.history == 0 and not value.flags:
-        value.key = Guid.new().hex
-    elif isinstance(value, Properties | list):
-        for each in value:
-            _new_text_keys(each.value if isinstance(value, Properties) else each)

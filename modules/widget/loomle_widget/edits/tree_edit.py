@@ -1,14 +1,17 @@
 """One Patch's work on one tree."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from loomle_blueprint.edits.storage import OBJECTS
-from loomle_core.api import Export, PatchRequest, SalError
+from loomle_core.api import Export, PatchRequest, Properties, SalError, Text
 from loomle_widget.edits.mirror import Mirror
 from loomle_widget.edits.offers import offer_state, refresh_offers
 from loomle_widget.edits.storage import put
 from loomle_widget.model import WidgetClasses, WidgetTree
 from loomle_widget.values import INVALID, WidgetValues
+
+_NEEDS_TEXT_GATHERING = 0x40000
 
 
 class TreeEdit:
@@ -22,6 +25,8 @@ class TreeEdit:
         self.package = tree.package
         self.classes = WidgetClasses(patch.workspace)
         self.originals = set(tree.widgets)
+        self.classes.bound_names(tree)  # edits would spoil the evidence
+        self._had_text = _has_text(tree)
         self._order = tree.reachable
         self._offers = offer_state(self.classes, tree)
         self._mirror = Mirror(tree)
@@ -37,6 +42,28 @@ class TreeEdit:
         if offer_state(self.classes, tree) != self._offers:
             refresh_offers(self.classes, tree)
         self._mirror.update()
+        if self._had_text and not _has_text(tree) and not _may_have_other_text(tree):
+            self.package.flags &= ~_NEEDS_TEXT_GATHERING
+
+
+def texts_in(value: object) -> Iterator[Text]:
+    """The localizable ones."""
+    if isinstance(value, Text) and value.history == 0:
+        yield value
+    elif isinstance(value, Properties | list):
+        for each in value:
+            yield from texts_in(each.value if isinstance(value, Properties) else each)
+
+
+def _has_text(tree: WidgetTree) -> bool:
+    return any(any(texts_in(each.properties)) for each in tree.package.children(tree.export))
+
+
+def _may_have_other_text(tree: WidgetTree) -> bool:
+    blueprint, defaults = tree.blueprint, tree.blueprint.default_object
+    if blueprint.declarations or blueprint.get("Animations") or any(texts_in(defaults and defaults.properties)):
+        return True
+    return any(node.is_enabled for graph in blueprint.graphs for node in graph.nodes)
 
 
 def invalid(message: str, **details: Any) -> SalError:

@@ -72,9 +72,10 @@ def refresh_variable(classes: WidgetClasses, widget: Widget) -> None:
     """Write the records that the compiler would write for the Widget as it is now."""
     tree, name, is_visible = widget.tree, widget.name, classes.is_variable(widget)
     blueprint, cls = tree.blueprint, tree.blueprint.generated_class
+    is_inherited = classes.is_bound(widget)
     drop_variable(tree, name)
     is_bound = any(fold(each.widget_name) == fold(name) for each in bindings_of(blueprint))
-    if not (is_visible or is_bound or classes.is_a(widget, NAMED_SLOT)) or classes.bound_property(tree, name):
+    if not (is_visible or is_bound or classes.is_a(widget, NAMED_SLOT)) or is_inherited:
         return
     release, flags = tree.package.version.engine, _HIDDEN_FLAGS
     if is_visible:
@@ -112,11 +113,11 @@ def _record(widget: Widget, flags: int, metadata: dict[str, str]) -> Properties:
 
 
 def _insert(tree: WidgetTree, items: list[T], item: T, name_of: Callable[[T], str]) -> None:
-    """Widgets stand together in descending order of name, ahead of animations."""
+    """Widgets stand together ahead of the others, by name: descending from 5.6 on, ascending before."""
     places = [at for at, each in enumerate(items) if tree.named(name_of(each))]
-    smaller = (at for at in places if _order(name_of(items[at])) < _order(name_of(item)))
+    later = (at for at in places if (_order(name_of(items[at])) < _order(name_of(item))) == has_guids(tree))
     first = int(bool(items) and name_of(items[0]) == "UberGraphFrame")
-    items.insert(next(smaller, places[-1] + 1 if places else first), item)
+    items.insert(next(later, places[-1] + 1 if places else first), item)
 
 
 def _order(name: str) -> tuple[str, int]:

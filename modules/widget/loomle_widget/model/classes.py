@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from loomle_blueprint.edits.family import native_ancestor
 from loomle_blueprint.references import class_of
-from loomle_core.api import CPF, Definition, Part, Property, SalError, Workspace, fold
+from loomle_core.api import CPF, ClassTail, Definition, Part, Property, SalError, Workspace, fold
 from loomle_widget.model.tree import NATIVE_SLOTS, Widget, WidgetTree, tree_in
 
 WIDGET = "/Script/UMG.Widget"
@@ -80,11 +80,10 @@ class WidgetClasses:
         return [each for each in tree.reachable if each.class_path in kinds] if kinds else []
 
     def instance_slots(self, class_path: str) -> list[str]:
-        """What a Widget of this class offers. A slot with default content is only for subclasses."""
+        """What a Widget of this class offers."""
         if class_path.startswith("/Script/"):
             return list(NATIVE_SLOTS) if self.reflection.is_a(class_path, "/Script/UMG.ExpandableArea") else []
-        is_old = self.workspace.engine_version < INHERITED_SLOTS_SINCE
-        return [name for name, each in self.offered_slots(class_path).items() if is_old or is_for_instances(each)]
+        return list(self.offered_slots(class_path))
 
     def named_slots(self, host: Widget | WidgetTree) -> dict[str, Widget | None]:
         """Every slot of a Widget, or that a tree inherits, with its content."""
@@ -145,6 +144,25 @@ class WidgetClasses:
             return found if any(key in found.meta for key in BIND_KEYS) else None
         return found if self.reflection.is_a(found.type.target, WIDGET) else None  # only graphs have shown it
 
+    def is_bound(self, widget: Widget) -> bool:
+        """Whether it fills a BindWidget property."""
+        return bool(self.bound_property(widget.tree, widget.name)) or fold(widget.name) in self.bound_names(widget.tree)
+
+    def bound_names(self, tree: WidgetTree) -> set[str]:
+        """For a parent without headers: the variables for which the last compile made no field. Ask before editing."""
+        memo, cls, copy = tree.package.memo, tree.blueprint.generated_class, tree.compiled
+        if WidgetClasses not in memo:
+            parent = native_ancestor(self.workspace, tree.blueprint) or USER_WIDGET
+            is_unseen = not parent.startswith("/Script/UMG.") and not self.reflection.is_complete(parent)
+            memo[WidgetClasses] = set()
+            if is_unseen and cls and isinstance(cls.tail, ClassTail):
+                compiled = filter(
+                    self.is_variable, (each for each in tree.widgets if each.guid or (copy and copy.named(each.name)))
+                )
+                memo[WidgetClasses] = {fold(each.name) for each in compiled} - {fold(f.name) for f in cls.tail.fields}
+        names: set[str] = memo[WidgetClasses]
+        return names
+
     def events(self, class_path: str) -> list[Property]:
         members = self.reflection.properties(class_path)
         return [each for each in members if each.flags & CPF.BlueprintAssignable and not each.is_deprecated]
@@ -152,13 +170,9 @@ class WidgetClasses:
     # The Palette
 
     def why_not_placeable(self, definition: Definition) -> str | None:
-        is_widget = definition.object_class.endswith(".WidgetBlueprintGeneratedClass")
-        if not (is_widget := is_widget or self.reflection.is_a(definition.path, WIDGET)):
+        is_authored = definition.object_class.endswith(".WidgetBlueprintGeneratedClass")
+        if not (is_widget := is_authored or self.reflection.is_a(definition.path, WIDGET)):
             return "it is not known to be a Widget" if is_widget is None else "it is not a Widget"
         if definition.is_abstract or definition.path in (WIDGET, USER_WIDGET, PANEL, ONE_CHILD_PANEL):
             return "it is abstract"
         return "it is deprecated" if definition.is_deprecated else None
-
-
-def is_for_instances(named_slot: Widget) -> bool:
-    return bool(named_slot.get("bExposeOnInstanceOnly")) or not named_slot.panel_children
