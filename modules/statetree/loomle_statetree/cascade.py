@@ -34,11 +34,10 @@ def update(propagation: Propagation, package: Package) -> None:
     if fold(package.name) == fold(propagation.member.package):
         _update_distant_trees(propagation)
     elif tree := _editable_tree(package):
-        was_edited = bool(propagation.edits)
+        before = propagation.edits.total()
         for _ in range(_update_tree(propagation, tree)):
             propagation.updated("binding")
-        # The compiled data holds the same paths, and copies of the instance objects.
-        if propagation.edits or was_edited:
+        if propagation.edits.total() > before:  # the compiled data holds the same paths
             clear_compiled(tree)
             propagation.patch.effect(f"{package.name} needs compiling in Unreal")
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from loomle_core.api import Place, Request, SalError, Steps, did_you_mean, noun_of
+from loomle_core.api import Place, Request, SalError, Steps, Type, did_you_mean, noun_of
 from loomle_statetree.edits.common import no_sample
-from loomle_statetree.model import Context, Node, Parameter, Segment, State, Transition
+from loomle_statetree.model import Context, Node, Parameter, Segment, State, Transition, tree_in
+from loomle_statetree.model.bindings import key_of
 from loomle_statetree.paths import End, follow
 
 _DERIVED = {
@@ -36,6 +37,9 @@ def end_at(request: Request[Any], place: Place, must_resolve: bool = True) -> En
         )
         raise SalError("resolution.property_not_found", message, expected=_FORMS, suggestion=hint)
     if must_resolve and not end.is_resolved:
+        if not end.is_missing and _was_bound(request, end):
+            end.type = Type("unknown")
+            return end
         name, owner = end.segments[len(end.steps)].name, end.type.target or end.type.property_text
         if end.is_missing:
             hint = did_you_mean(name, end.candidates)
@@ -43,6 +47,13 @@ def end_at(request: Request[Any], place: Place, must_resolve: bool = True) -> En
         reflection = request.workspace.reflection
         raise reflection.missing_member(owner, "property", name, end.candidates, "resolution.property_not_found")
     return end
+
+
+def _was_bound(request: Request[Any], end: End) -> bool:
+    """A binding in the saved tree proves a C++ member that no header shows, though not its type."""
+    saved = request.workspace.state(request.opened.tree.package.name).saved
+    tree, key = tree_in(saved.package) if saved else None, key_of(end.owner.stored_id, end.stored)
+    return any(key in (each.source.key, each.target.key) for each in (tree.bindings if tree else ()))
 
 
 def _segments(steps: Steps) -> list[Segment]:

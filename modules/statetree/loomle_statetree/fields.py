@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from loomle_core.api import Expr, Field, Operations, Request, SalError, Steps, did_you_mean, get_path, noun_of
+from loomle_core.api import Expr, Field, Operations, Property, Request, SalError, Steps, did_you_mean, get_path, noun_of
 from loomle_statetree.edits import parameters, states
 from loomle_statetree.edits.bindings import dropping_broken
 from loomle_statetree.edits.common import Patch, invalid, no_sample, unavailable
-from loomle_statetree.edits.references import sync_references
+from loomle_statetree.edits.references import write_reference
 from loomle_statetree.model import Context, Node, Parameter, State, Transition, layout
 from loomle_statetree.model.settings import STATE_TYPE, Holder, Setting, settings_of
 from loomle_statetree.opened import OpenTree
 from loomle_statetree.parameter_types import parse_type
-from loomle_statetree.values import section
+from loomle_statetree.values import TreeValues, section
 
 operations = Operations()
 
@@ -76,42 +76,49 @@ def transition_fields(patch: Patch, transition: Transition) -> Iterator[Field]:
     yield _IDENTITY
 
 
+def _member(patch: Patch, node: Node, name: str, word: str | int) -> tuple[TreeValues, Property]:
+    values, other = section(patch, node, name), "Node" if name == "Instance" else "Instance"
+    if values is None:
+        raise SalError("resolution.property_not_found", f"This node has no `{name}` section.")
+    if not values.find(str(word)) and (beside := section(patch, node, other)) and beside.find(str(word)):
+        message = f"`{word}` is not in `{name}`."
+        raise SalError("resolution.property_not_found", message, suggestion=f"It is in `{other}`.")
+    return values, values.require(str(word))
+
+
+def _require_writable(values: TreeValues, member: Property) -> None:
+    if why := values.why_read_only(member):
+        raise unavailable(f"`{member.authored_name}` cannot be changed: {why}.")
+
+
+def _write_section(patch: Patch, node: Node, name: str, steps: Steps, value: Expr) -> None:
+    given = {steps[0]: patch.plain(value)} if steps else patch.plain(value)
+    if not isinstance(given, dict):
+        raise invalid(f"`{name}` takes an object of its members, such as {{Duration: 2}}.")
+    for word, data in given.items():
+        values, member = _member(patch, node, name, word)
+        if values.why_read_only(member) and not steps[1:] and values.shown(member, "state_tree") == data:
+            continue  # a section that is copied from a read repeats what such a member holds
+        _require_writable(values, member)
+        if member.type.target_name == "StateTreeReference":
+            dropping_broken(
+                patch, node.tree, partial(write_reference, patch, node.tree, values, member, steps[1:], data)
+            )
+        else:
+            values.assign(member, steps[1:], data)
+
+
+def _reset_section(patch: Patch, node: Node, name: str, steps: Steps) -> None:
+    if not steps:
+        raise invalid(f"Name the member of `{name}` to reset.")
+    values, member = _member(patch, node, name, steps[0])
+    _require_writable(values, member)
+    dropping_broken(patch, node.tree, partial(values.clear, member, steps[1:]))
+
+
 @operations.fields(on=Node)
 def node_fields(patch: Patch, node: Node) -> Iterator[Field]:
-    def member_field(name: str, steps: Steps) -> Field:
-        values = section(patch, node, name)
-        if values is None:
-            raise SalError("resolution.property_not_found", f"This node has no `{name}` section.")
-        member = values.find(str(steps[0]))
-        if member is None or not values.is_editable(member):
-            other = "Node" if name == "Instance" else "Instance"
-            beside = section(patch, node, other)
-            if member is None and beside and beside.find(str(steps[0])):
-                message = f"`{steps[0]}` is not in `{name}`."
-                raise SalError("resolution.property_not_found", message, suggestion=f"Write `{other}.{steps[0]}`.")
-        field = values.field(values.require(str(steps[0])))
-        if field.why:
-            raise unavailable(f"`{field.name}` cannot be changed: {field.why}.")
-        return field
-
-    def write(name: str, steps: Steps, value: Expr) -> None:
-        given = {steps[0]: value} if steps else getattr(value, "fields", None)
-        if given is None:
-            raise invalid(f"`{name}` takes an object of its members, such as {{Duration: 2}}.")
-        for key, each in given.items():
-            write_member = member_field(name, (key,)).set
-            assert write_member
-            write_member(steps[1:], each)
-        if any(tag.type.type_name == "StateTreeReference" for tag in node.instance or ()):
-            dropping_broken(patch, node.tree, lambda: sync_references(patch, node))
-
-    def reset(name: str, steps: Steps) -> None:
-        if not steps:
-            raise invalid(f"Name the member of `{name}` to reset.")
-        reset_member = member_field(name, steps).reset
-        assert reset_member
-        reset_member(steps[1:])
-
+    write, reset = partial(_write_section, patch, node), partial(_reset_section, patch, node)
     for name in ("Node", "Instance"):
         yield Field(name, set=partial(write, name), reset=partial(reset, name), nested=True)
     yield Field("Name", set=lambda _, value: write("Node", ("Name",), value), reset=lambda _: reset("Node", ("Name",)))

@@ -54,7 +54,8 @@ class OpenTree(OpenTarget):
 
     def conclude(self, patch: PatchRequest[Any], operations: list[dict[str, Any]]) -> dict[str, Any]:
         tree, current = self.tree, self.workspace.state(self.tree.package.name).current
-        if current is None or tree.package.to_bytes() != current.data:
+        is_reshaped = any(each["operation"] in ("add", "remove") for each in operations)
+        if is_reshaped or current is None or tree.package.to_bytes() != current.data:
             # A stand-in depends on its place, so it is stored before the places shift under it.
             for transition, id in self._stand_ins.items():
                 transition.stored["ID"] = id

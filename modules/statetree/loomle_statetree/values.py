@@ -47,17 +47,17 @@ class TreeValues(Values):
     def assign(self, member: Property, steps: Steps, tree: Any) -> bool:
         before = Properties(self.stored)
         super().assign(member, steps, _with_links(tree))
-        self._complete(member)
+        self._complete(member, before)
         return self.stored != before
 
     def clear(self, member: Property, steps: Steps = ()) -> bool:
         before = Properties(self.stored)
         super().clear(member, steps)
-        self._complete(member)
+        self._complete(member, before)
         return self.stored != before
 
-    def _complete(self, member: Property) -> None:
-        names = [each.name for each in self.properties]
+    def _complete(self, member: Property, before: Properties) -> None:
+        names = [tag.name for tag in before] if member.name in before else [each.name for each in self.properties]
         for default in self.default_tags(member) if self.is_struct else ():
             own = self.stored.tag(member.name, default.index)
             value = _laid_over(default.value, own.value) if own else default.value

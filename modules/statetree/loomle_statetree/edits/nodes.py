@@ -5,7 +5,7 @@ from loomle_statetree.edits.common import Patch
 from loomle_statetree.edits.structure import insert
 from loomle_statetree.model import Node, Slot, layout
 from loomle_statetree.node_types import BASE_WORDS, NodeType, NodeTypes
-from loomle_statetree.values import TreeValues
+from loomle_statetree.values import SettingsValues, TreeValues
 
 # What a task's constructor may change. Unless that is known they are left out, and the engine fills them in.
 _CONSTRUCTED = ("TransitionHandlingPriority", "bConsideredForCompletion", "bCanEditConsideredForCompletion")
@@ -29,13 +29,13 @@ def new_node(patch: Patch, types: NodeTypes, type: NodeType) -> Node:
             type.kind == "task" and (5, 6) <= tree.release < (5, 8) and ("TaskFlags", BYTE, 0),
         ).tags
     else:
-        own = [tag for tag in _defaults(patch, types, path) if tag.name not in base]
+        own = [tag for tag in _defaults(SettingsValues(patch, Properties(), path, package)) if tag.name not in base]
     settings = InstancedStruct(reflection.reference(path, package, "struct"), Properties([*own, *base]))
     if tree.release < (5, 5):
         settings.value.set("Name", NAME, type.label)
     instance = InstancedStruct()
     if type.instance and not type.has_object:
-        values = Properties(_defaults(patch, types, type.instance))
+        values = Properties(_defaults(TreeValues(patch, Properties(), type.instance, package)))
         instance = InstancedStruct(reflection.reference(type.instance, package, "struct"), values)
     node = Node(tree, layout.editor_node(tree.release, settings, instance))
     if type.has_object and (cls := reflection.reference(type.instance, package)):
@@ -44,11 +44,9 @@ def new_node(patch: Patch, types: NodeTypes, type: NodeType) -> Node:
     return node
 
 
-def _defaults(patch: Patch, types: NodeTypes, path: str) -> list[Tag]:
-    release = types.tree.release
-    if release >= (5, 8):
+def _defaults(values: TreeValues) -> list[Tag]:
+    if values.context.release >= (5, 8):
         return []  # from then on a struct saves only what differs from its defaults
-    values = TreeValues(patch, Properties(), path, types.tree.package)
     return [tag for member in values.authored for tag in values.default_tags(member)]
 
 

@@ -1,24 +1,49 @@
-"""Keeping a node's reference to another tree in step with that tree's parameters."""
+"""A node's reference to another tree, which keeps a copy of that tree's parameters."""
 
-from loomle_core.api import GUID, PropertyBag, array
-from loomle_statetree.edits.common import Patch
-from loomle_statetree.model import Node, layout, tree_in
-from loomle_statetree.model.base import structs_in
+from typing import Any
+
+from loomle_core.api import GUID, InvalidValue, Properties, Property, PropertyBag, Steps, array, parse_tree
+from loomle_statetree.edits.common import Patch, invalid
+from loomle_statetree.model import Tree, layout, tree_in
+from loomle_statetree.values import TreeValues
 
 
-def sync_references(patch: Patch, node: Node) -> None:
-    """A reference that names a new tree takes that tree's parameters, so that they can be bound."""
-    tree, workspace = node.tree, patch.workspace
-    for _, stored in structs_in(node.instance, "StateTreeReference"):
-        asset = stored.get("StateTree")
-        name = asset.path.partition(".")[0] if asset else ""
-        other = tree_in(workspace.read(name)) if name and workspace.exists(name) else None
-        if other is None and asset:
-            continue
-        wanted, content = other.bag.content if other else PropertyBag(), stored.get("Parameters") or PropertyBag()
-        if [each.id for each in wanted.descriptors] != [each.id for each in content.descriptors]:
-            copy = tree.package.copy_value(wanted, other.package) if other else wanted
-            type = layout.struct_utils("InstancedPropertyBag", tree.release)
-            stored.set("Parameters", type, copy, before="PropertyOverrides")
-            if tree.release >= (5, 4):
-                stored.set("PropertyOverrides", array(GUID), [])
+def write_reference(patch: Patch, tree: Tree, values: TreeValues, member: Property, steps: Steps, data: Any) -> None:
+    """The tree comes first, since it says which parameters there are. One that gets a value is overridden."""
+    for step in reversed(steps):
+        data = {step: data}
+    if isinstance(data, str) and data.lstrip().startswith("("):
+        try:
+            data = parse_tree(data)
+        except InvalidValue as error:
+            raise invalid(error.message) from error
+    parts = dict(data) if isinstance(data, dict) else {"StateTree": data}
+    if "StateTree" in parts:
+        values.assign(member, ("StateTree",), parts.pop("StateTree"))
+        _take_parameters(patch, tree, values.stored[member.name])
+    for name, value in parts.items():
+        values.assign(member, (name,), value)
+    stored = values.stored.get(member.name) or Properties()
+    if (
+        isinstance(given := parts.get("Parameters"), dict)
+        and "PropertyOverrides" not in parts
+        and tree.release >= (5, 4)
+    ):
+        names = {str(name).lower() for name in given}
+        ids = [each.id for each in stored["Parameters"].descriptors if each.name.lower() in names]
+        stored.set("PropertyOverrides", array(GUID), list(dict.fromkeys([*stored.get("PropertyOverrides", ()), *ids])))
+
+
+def _take_parameters(patch: Patch, tree: Tree, stored: Properties) -> None:
+    asset = stored.get("StateTree")
+    name = asset.path.partition(".")[0] if asset else ""
+    other = tree_in(patch.workspace.read(name)) if name and patch.workspace.exists(name) else None
+    if asset and (other is None or other.package is tree.package):
+        raise invalid(f"{asset.path} is not another StateTree of this project.")
+    wanted, old = other.bag.content if other else PropertyBag(), stored.get("Parameters")
+    if old is None or [each.id for each in wanted.descriptors] != [each.id for each in old.descriptors]:
+        copy = tree.package.copy_value(wanted, other.package) if other else wanted
+        type = layout.struct_utils("InstancedPropertyBag", tree.release)
+        stored.set("Parameters", type, copy, before="PropertyOverrides")
+        if tree.release >= (5, 4):
+            stored.set("PropertyOverrides", array(GUID), [])
