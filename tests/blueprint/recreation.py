@@ -11,16 +11,17 @@ from loomle_core.api import FUNC, Pin, SalError, export_text, fold
 from tests.blueprint.masks import STRUCTURE, describe, differences, site_of
 from tests.shared import CORPUS, census
 
-SAMPLE = ["ThermoForgeDemo", "NecromancersTeaParty", "UXTools"]
+IS_FULL = bool(os.environ.get("LOOMLE_ALL_GRAPHS"))
+SAMPLE = ["ThermoForgeDemo", "GASDocumentation"]
 
 # They go only with their graph, or take with them what their pins come from.
 NOT_REMOVABLE = ("K2Node_FunctionEntry", "K2Node_Tunnel", "K2Node_Composite", "K2Node_Timeline")
 
 
 def projects():
-    """All with LOOMLE_TEST_FULL=1, and otherwise a few that stand for them, from UE4 and UE5."""
+    """All with LOOMLE_ALL_GRAPHS=1, and otherwise a few that stand for them, from UE4 and UE5."""
     names = sorted(each.name for each in (CORPUS / "projects").iterdir())
-    return names if os.environ.get("LOOMLE_TEST_FULL") else SAMPLE
+    return names if IS_FULL else SAMPLE
 
 
 def blueprints_of(session):

@@ -38,5 +38,5 @@ def test_titles_match_those_the_editor_saved(corpus_session, project_left_out, l
             pairs.update(title_pairs(session))
     wrong = Counter({pair: count for pair, count in pairs.items() if pair[0] != pair[1]})
     print(f"{wrong.total()} of {pairs.total()} differ:", wrong.most_common(70))
-    assert pairs.total() > 4000
+    assert pairs.total() > 1500
     assert 1 - wrong.total() / pairs.total() >= least

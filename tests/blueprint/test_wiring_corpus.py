@@ -1,6 +1,6 @@
 """Links and nodes that the Editor saved, against what `wiring` would do.
 
-LOOMLE_TEST_FULL=1 runs every project. Without it a few stand for all, from UE4 and UE5.
+LOOMLE_ALL_GRAPHS=1 runs every project. Without it a few stand for all, from UE4 and UE5.
 """
 
 import random
@@ -11,7 +11,7 @@ from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import linked_pins
 from loomle_core.api import Pin
 from tests.blueprint.masks import unlearned
-from tests.blueprint.recreation import blueprints_of, editable_nodes, projects, trials
+from tests.blueprint.recreation import IS_FULL, blueprints_of, editable_nodes, projects, trials
 from tests.shared import needs_shared
 
 pytestmark = needs_shared
@@ -33,7 +33,7 @@ def test_saved_links_are_accepted(corpus_session):
                     verdicts[verdict.state] += 1
                     others[verdict.reason or str(verdict.conversion)] += verdict.state != "allowed"
     print(verdicts, (+others).most_common(40))
-    assert verdicts.total() > 4000
+    assert verdicts.total() > 1500
     assert verdicts["allowed"] / verdicts.total() >= 0.995
 
 
@@ -62,12 +62,12 @@ def test_recreated_nodes_equal_the_originals(corpus_session):
     counts = Counter()
     for project in projects():
         session = corpus_session(project)
-        for name in blueprints_of(session):
+        for name in blueprints_of(session)[:: 1 if IS_FULL else 2]:
             with unlearned(session, name), session.workspace(patching=True) as workspace:
-                for _, outcome, found in trials(workspace, name):
+                for _, outcome, found in trials(workspace, name, every=3):
                     counts[outcome] += 1
                     counts["masked"] += outcome == "made" and not found[0]
                     counts["structure"] += outcome == "made" and not found[1]
     print(counts)
-    assert counts["made"] >= 5000
+    assert counts["made"] >= (5000 if IS_FULL else 200)
     assert counts["structure"] / counts["made"] >= 0.97

@@ -4,13 +4,14 @@ from functools import cached_property
 from typing import ClassVar
 
 from loomle_blueprint.kinds.base import ENABLED_STATE, NodeKind, Undeclared
-from loomle_blueprint.kinds.names import function_title
+from loomle_blueprint.kinds.event_index import EventIndex
+from loomle_blueprint.kinds.names import authored_title, function_title, operator_title
 from loomle_blueprint.kinds.parameters import call_pins, listed
 from loomle_blueprint.kinds.pin_specs import EXECUTE, TARGET, THEN, Label, PinSpec, takes
 from loomle_blueprint.kinds.records import MEMBER_REFERENCE
-from loomle_blueprint.kinds.specs import NodeSpec
+from loomle_blueprint.kinds.specs import COMPARISONS, OPERATIONS, NodeSpec
 from loomle_blueprint.kinds.wire_types import ANY_OBJECT, EXEC, SELF, WireType, object_of, path_of
-from loomle_blueprint.model import Graph, MemberReference, linked_pins, named
+from loomle_blueprint.model import Graph, MemberReference, blueprint_behind, lineage, linked_pins, named
 from loomle_core.api import BOOL, FUNC, Function, Pin, fold
 
 _EXPANSIONS = ("ExpandEnumAsExecs", "ExpandBoolAsExecs")
@@ -38,9 +39,15 @@ class FunctionUser(NodeKind):
     @property
     def function_title(self) -> str:
         try:
-            return self.function.meta.get("DisplayName") or function_title(self.function.name)
+            function = self.function
         except Undeclared:
             return function_title(self.spec.member)
+        if function.role in ("function", "event"):
+            return authored_title(function.name, self.release)
+        # The catalog may have an operator's title from UE4, which spelled them otherwise.
+        is_operator = self.release >= (5, 0) and function.name.partition("_")[0] in (*OPERATIONS, *COMPARISONS)
+        derived = operator_title(function.name) if is_operator else None
+        return derived or function.meta.get("DisplayName") or function_title(function.name)
 
     @property
     def shows_world_context(self) -> bool:
@@ -191,12 +198,13 @@ class CallParentFunction(CallFunction):
         return super().target_pin().flagged(Pin.HIDDEN)
 
     def create(self) -> None:
-        """It names the nearest ancestor that implements the function."""
-        implemented = (named(each.functions, self.spec.member) for each in self.reflection.ancestors(self.parent_class))
-        function = next((each for each in implemented if each and each.role), self.function)
-        self.store(
-            "FunctionReference", MEMBER_REFERENCE, self.records.member(function.name, function.owner, function.guid)
-        )
+        """It names the nearest ancestor that implements the function, even with a disabled placeholder."""
+        name, owner, guid = self.function.name, self.function.owner, self.function.guid
+        for each in lineage(self.workspace, blueprint_behind(self.workspace, self.blueprint.parent_class)):
+            if found := EventIndex(each).find(name) or named(each.listed_graphs("FunctionGraphs"), name):
+                owner, guid = path_of(each.generated_class), found.guid
+                break
+        self.store("FunctionReference", MEMBER_REFERENCE, self.records.member(name, owner, guid))
 
 
 class Message(CallFunction):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from loomle_blueprint.model import Blueprint, Node
+from loomle_blueprint.model import Blueprint, Node, named
 from loomle_core.api import Export, fold
 
 
@@ -28,9 +28,9 @@ class EventIndex:
     def is_free(self, name: str) -> bool:
         """Whether no event, graph, variable, component or Timeline has this name."""
         blueprint = self.blueprint
-        others = (*blueprint.declarations, *blueprint.components, *blueprint.timelines)
+        member = named(blueprint.declarations, name) or named(blueprint.components, name)
         is_graph = isinstance(blueprint.package.child(blueprint.export, name), Export)
-        return not (self.find(name) or is_graph or any(fold(each.name) == fold(name) for each in others))
+        return not (self.find(name) or is_graph or member or named(blueprint.timelines, name))
 
     def free_name(self, base: str) -> str:
         memo, key = self.blueprint.package.memo, (EventIndex, base)

@@ -7,7 +7,7 @@ from typing import Any
 from loomle_blueprint.kinds.base import NodeField, NodeKind, Undeclared, switch
 from loomle_blueprint.kinds.calls import FunctionUser
 from loomle_blueprint.kinds.event_index import EventIndex
-from loomle_blueprint.kinds.names import words
+from loomle_blueprint.kinds.names import authored_title, words
 from loomle_blueprint.kinds.parameters import (
     display_name,
     native_label,
@@ -110,7 +110,7 @@ class CustomEvent(InEventGraph):
         return NodeSpec(self.node.class_name, member=self.get("CustomFunctionName", "None"))
 
     def title(self) -> str:
-        return self.spec.member or "Custom Event"
+        return words(self.spec.member) or "Custom Event"
 
     def declare(self) -> list[PinSpec]:
         if self.existing is None:
@@ -242,7 +242,9 @@ class FunctionEntry(FunctionEnd):
         return NodeSpec(self.node.class_name, "" if fold(parent) == fold(self.own_class) else parent, self.graph.name)
 
     def title(self) -> str:
-        return "Construction Script" if self.spec.member == "UserConstructionScript" else self.spec.member
+        if self.spec.member == "UserConstructionScript":
+            return "Construction Script"
+        return self.function_title if self.spec.owner else authored_title(self.spec.member, self.release)
 
     def declare(self) -> list[PinSpec]:
         if self.spec.owner:

@@ -29,10 +29,10 @@ def words(name: str, is_bool: bool = False) -> str:
 @lru_cache(maxsize=4096)
 def function_title(name: str) -> str:
     """For a function whose display name is not known."""
-    return _operator_title(name) or words(_HIDDEN_PREFIX.sub("", name))
+    return operator_title(name) or words(_HIDDEN_PREFIX.sub("", name))
 
 
-def _operator_title(name: str) -> str | None:
+def operator_title(name: str) -> str | None:
     if match := _CONVERSION.fullmatch(name):
         source, result = (_TYPES.get(each, each) for each in match.groups())
         return f"To {result} ({source})"
@@ -45,6 +45,11 @@ def _operator_title(name: str) -> str | None:
         if operation in _ARITHMETIC:
             return f"{left} {_ARITHMETIC[operation]} {right}".lower().replace("integer", "int")
     return None
+
+
+def authored_title(name: str, release: tuple[int, int]) -> str:
+    """From 5.5 on, a Blueprint's function goes by its name as typed."""
+    return name if release >= (5, 5) else words(name)
 
 
 def class_title(name: str) -> str:

@@ -2,8 +2,9 @@
 
 from loomle_blueprint.kinds import NodeKind, NodeKinds, Undeclared, WireType
 from loomle_blueprint.kinds.delegates import CreateDelegate
+from loomle_blueprint.kinds.flow import Knot
 from loomle_blueprint.kinds.parameters import received_pins
-from loomle_blueprint.model import is_exec
+from loomle_blueprint.model import is_exec, linked_pins
 from loomle_blueprint.wiring.rules import ALLOWED, Verdict, compare, refused
 from loomle_core.api import Pin
 
@@ -11,6 +12,10 @@ from loomle_core.api import Pin
 def compare_signatures(kinds: NodeKinds, source: Pin, wanted: WireType) -> Verdict:
     if wanted.signature is None or wanted.signature.is_event:
         return ALLOWED
+    passed = set()
+    while source.node.class_name in Knot.classes and source.node not in passed:
+        passed.add(source.node)
+        source = next((other for pin in source.node.pins if not pin.is_output for other in linked_pins(pin)), source)
     kind = kinds.of_pin(source)
     try:
         given = _parameters(kind, source)
