@@ -11,6 +11,7 @@ from loomle_core.contract.output import ObjectWriter, member_of
 from loomle_core.contract.palette import Creation, Entry, Palette, Rank, squeeze
 from loomle_core.contract.references import UseReader, list_uses, show_site
 from loomle_core.contract.request import PatchRequest, Place, QueryRequest, Request
+from loomle_core.contract.svg import Svg
 from loomle_core.contract.values import Effective, Values, shown_value
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "Rank",
     "Request",
     "Steps",
+    "Svg",
     "UseReader",
     "Values",
     "cascade",

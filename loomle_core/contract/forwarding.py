@@ -1,6 +1,6 @@
 """What a Domain receives to put a Patch statement into forms that a running Editor knows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from loomle_core.sal.model import Binding, BoundTarget, Form, Query, Result
@@ -13,6 +13,8 @@ class Forwarding(Protocol):
     """A Patch on its way to the Editor. Refuse it by raising SalError."""
 
     target: BoundTarget
+    statements: Sequence[Binding | Form]
+    """The whole Patch, as it was given."""
 
     @property
     def saved(self) -> "Request[Any]":

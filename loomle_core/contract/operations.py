@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from loomle_core.contract.domain import OpenTarget
 from loomle_core.contract.forwarding import Lowering
-from loomle_core.sal.model import Expr
+from loomle_core.sal.model import Expr, Form
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Subjects = type | tuple[type, ...]
@@ -42,7 +42,8 @@ class QueryOperation:
     show: Callable[..., object] | None = None
     columns: Mapping[str, Column] = field(default_factory=dict)
     notices_edits: bool = False
-    files_only: bool = False
+    files_only: bool | Callable[[Form], bool] = False
+    page_size: int | None = None
 
     @property
     def is_collection(self) -> bool:
@@ -128,16 +129,21 @@ class Operations:
         columns: Mapping[str, Column] | None = None,
         details: Sequence[str] = (),
         notices_edits: bool = False,
-        files_only: bool = False,
+        files_only: bool | Callable[[Form], bool] = False,
+        page_size: int | None = None,
     ) -> Callable[[Handler], Handler]:
         """A paged read. The handler prints any header and returns the items, in default order and lazily if it likes.
 
         The core filters, orders and pages them, and calls `show(request, item)` for those on the page.
         With `notices_edits`, a cursor expires when the Target's package changes.
+        `files_only` may be a test of the operation's form, where an Editor knows only some of them.
+        `page_size` replaces the usual size of a page, for items that print short.
         """
         return _adding(
             self.queries,
-            lambda run: QueryOperation(name, about, run, on, details, show, columns or {}, notices_edits, files_only),
+            lambda run: QueryOperation(
+                name, about, run, on, details, show, columns or {}, notices_edits, files_only, page_size
+            ),
         )
 
     def edit(

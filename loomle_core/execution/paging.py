@@ -26,7 +26,7 @@ def run_collection(request: QueryRequest[Any], operation: QueryOperation, subjec
     query = request.query
     keep = _test(query.where, operation.columns, request) if query.where else None
     orders = [(_sort_key(key.key, operation.columns, request), key.direction == "desc") for key in query.order_by]
-    size = min((query.page and query.page.limit) or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
+    size = min((query.page and query.page.limit) or operation.page_size or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
 
     items: Iterable[Any] = operation.run(request, subject)
     fingerprint = _fingerprint(request, operation)

@@ -1,7 +1,7 @@
 """A request in the forms that an Editor knows. The declarations of its Domain say which those are."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -61,6 +61,7 @@ class Translation(ExitStack):
     ) -> None:
         super().__init__()
         self.target = target
+        self.statements: Sequence[Binding | Form] = ()
         self._declarations = declarations
         self._files = files
         self._ask = ask
@@ -80,6 +81,7 @@ class Translation(ExitStack):
             return replace(query, operation=self._spelled_out(query.operation))
 
     def patch(self, patch: Patch) -> Patch:
+        self.statements = patch.statements
         expand, statements = self._declarations.domain.expand, []
         for given in patch.statements:
             with _at(given.span):

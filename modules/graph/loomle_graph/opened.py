@@ -41,6 +41,7 @@ _MOST_GRAPHS_LISTED = 50
 
 class OpenGraph(OpenTarget):
     noun = "graph"
+    prints_its_changes = True
 
     def __init__(self, graph: Graph, kinds: NodeKinds) -> None:
         super().__init__(graph_target(graph), graph.package.name)
@@ -93,8 +94,10 @@ class OpenGraph(OpenTarget):
     def conclude(self, patch: PatchRequest[Any], operations: list[dict[str, Any]]) -> dict[str, Any]:
         from loomle_blueprint.edits.remainder import drop_compiled_remainder
         from loomle_blueprint.edits.tags import refresh_tags
+        from loomle_graph.layout import place_new
         from loomle_graph.results import plan
 
+        place_new(self.kinds, self.graph, self.unplaced)
         if self.has_removals:
             drop_compiled_remainder(patch.workspace, self.graph.blueprint)
         elif any(each["operation"] in ("add", "insert", "connect", "invoke", "set", "reset") for each in operations):

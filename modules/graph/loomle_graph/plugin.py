@@ -3,7 +3,19 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, Operations, Palette, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import (
+    Binding,
+    Domain,
+    Form,
+    Forwarding,
+    OpenTarget,
+    Operations,
+    Palette,
+    Target,
+    TargetSpec,
+    Workspace,
+    hookimpl,
+)
 
 _HERE = Path(__file__).parent
 
@@ -12,6 +24,12 @@ def _open(workspace: Workspace, target: Target) -> OpenTarget:
     from loomle_graph.opened import open_graph
 
     return open_graph(workspace, target)
+
+
+def _expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
+    from loomle_graph.live import expand
+
+    return expand(forwarding, statement)
 
 
 @hookimpl
@@ -27,9 +45,10 @@ def loomle_domains() -> Iterable[Domain]:
         ),
         card=_HERE / "card.md",
         open=_open,
+        expand=_expand,
         examples=(
             'g = target {domain: graph, asset: "/Game/BP_Door", name: "EventGraph"}\n'
-            "query g\nexec flow from @4914e498 depth 3",
+            "query g\noutline",
         ),
         saved_through="blueprint",
     )
@@ -45,6 +64,7 @@ def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "graph":
         from loomle_graph import (
             fields,
+            outline,
             pin_operations,
             queries,
             references,
@@ -53,9 +73,10 @@ def loomle_operations(domain: str) -> Iterable[Operations]:
             timeline_edits,
             timeline_keys,
         )
+        from loomle_graph.layout import statement as layout
 
         modules = (queries, references, statements, fields, pin_operations, signatures, timeline_edits, timeline_keys)
-        yield from (module.operations for module in modules)
+        yield from (module.operations for module in (outline, *modules, layout))
 
 
 @hookimpl

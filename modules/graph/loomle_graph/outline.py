@@ -1,0 +1,206 @@
+"""`outline`: a whole graph in reading order, in few bytes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from loomle_blueprint.model import Graph, Node, is_exec, pin_names
+from loomle_core.api import Export, Local, Member, Operations, Pin, QueryRequest, StableRef
+from loomle_graph.opened import OpenGraph
+from loomle_graph.traversal import neighbours
+
+operations = Operations()
+
+_TAGS = {
+    "K2Node_VariableGet": "get",
+    "K2Node_VariableSet": "set",
+    "K2Node_MacroInstance": "macro",
+    "EdGraphNode_Comment": "comment",
+}
+_NOT_A_WORD = re.compile(r"[^A-Za-z0-9_]+")
+_ZERO = re.compile(r"false|None|0(\.0*)?(, ?0(\.0*)?)*", re.IGNORECASE)
+_INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,14})")
+_DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?")
+_LONGEST_ALIAS = 40
+
+
+class End(NamedTuple):
+    item: "Item"
+    pin: str
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    """A node, with its links to the nodes that are printed before it."""
+
+    node: Node
+    ref: str
+    position: tuple[int, int]
+    links: list[tuple[End, End]] = field(default_factory=list)
+    boxed: int = 0
+
+
+@operations.collection(
+    "outline",
+    "The whole graph in reading order: every node, link and non-default pin value. Start here.",
+    show=lambda query, item: _show(query, item),
+    details=["layout"],
+    notices_edits=True,
+    files_only=True,
+    page_size=200,
+)
+def outline(query: QueryRequest[OpenGraph], opened: OpenGraph) -> list[Item]:
+    items = _items(opened.graph)
+    links = sum(len(item.links) for item in items)
+    query.out.comment(f"{opened.graph.name}: {len(items)} nodes, {links} links")
+    if why := opened.graph.why_read_only:
+        query.out.comment(f"read-only: {why}")
+    return items
+
+
+def _items(graph: Graph) -> list[Item]:
+    nodes, blueprint = graph.nodes, graph.blueprint
+    ids = [node.id for node in nodes]
+    others = [each.id for each in (*blueprint.declarations, *blueprint.components, *graph.local_variables, graph.root)]
+    sharing = Counter(id[:8] for id in (*ids, *others))
+    items = {
+        node.export: Item(node, id[:8] if sharing[id[:8]] == 1 else id, node.position)
+        for node, id in zip(nodes, ids, strict=True)
+    }
+    ordered = _reading_order(items)
+    ends: dict[int, End] = {}
+    for item in ordered:
+        pins = item.node.pins
+        for pin, name in zip(pins, pin_names(pins), strict=True):
+            if pin.links:
+                end = ends[id(pin)] = End(item, name)
+                earlier = (ends[id(other)] for other in neighbours(pin) if id(other) in ends)
+                item.links += [(end, other) if pin.is_output else (other, end) for other in earlier]
+    return _with_boxes(ordered)
+
+
+def _reading_order(items: dict[Export, Item]) -> list[Item]:
+    """From each entry along execution, depth first. A node comes after the pure nodes that feed it."""
+    runs = {item for item in items.values() if any(map(is_exec, item.node.pins))}
+    following: dict[Item, list[Item]] = {item: [] for item in items.values()}
+    feeders: dict[Item, list[Item]] = {item: [] for item in items.values()}
+    for item in items.values():
+        for pin in item.node.pins:
+            if pin.links and pin.is_output == is_exec(pin):
+                linked = [items[link.node] for link in pin.links if link and link.node in items]
+                (following if pin.is_output else feeders)[item] += linked
+    reached = {each for later in following.values() for each in later}
+    feeding = {each for earlier in feeders.values() for each in earlier}
+
+    def precedence(item: Item) -> tuple[bool, bool, int, int]:
+        return item not in runs, item in (reached if item in runs else feeding), item.position[1], item.position[0]
+
+    ordered, seen = [], set()
+    to_run = sorted(items.values(), key=precedence, reverse=True)
+    while to_run:
+        if (item := to_run.pop()) in seen:
+            continue
+        seen.add(item)
+        waiting = [(item, iter(feeders[item]))]
+        while waiting:
+            feeder = next((each for each in waiting[-1][1] if each not in seen and each not in runs), None)
+            if feeder:
+                seen.add(feeder)
+                waiting.append((feeder, iter(feeders[feeder])))
+            else:
+                ordered.append(waiting.pop()[0])
+        to_run += reversed(following[item])
+    return ordered
+
+
+def _with_boxes(ordered: list[Item]) -> list[Item]:
+    """Move each comment box in front of the first node in it."""
+    boxes = [item for item in ordered if item.node.class_name == "EdGraphNode_Comment"]
+    places = {item: (place, 0) for place, item in enumerate(ordered)}
+    by_height = sorted(places.keys() - boxes, key=lambda item: item.position[1])
+    tops = [item.position[1] for item in by_height]
+    for box in boxes:
+        (left, top), (width, height) = box.position, box.node.size or (400, 100)
+        band = by_height[bisect_left(tops, top) : bisect_right(tops, top + height)]
+        if inside := [places[item][0] for item in band if left <= item.position[0] <= left + width]:
+            box.boxed, places[box] = len(inside), (min(inside), -width * height)
+    return sorted(ordered, key=places.__getitem__)
+
+
+def _show(query: QueryRequest[OpenGraph], item: Item) -> None:
+    out, node = query.out, item.node
+    title = query.opened.kinds.of(node).title()
+    alias = _NOT_A_WORD.sub("_", title).strip("_")[:_LONGEST_ALIAS] or "Node"
+    fields: dict[str, object] = {"id": StableRef((item.ref,))}
+    if alias != title.replace(" ", "_"):
+        fields["title"] = title
+    if not node.is_enabled:
+        fields["enabled"] = False
+    if node.get("bHasCompilerMessage"):
+        fields["message"] = str(node.get("ErrorMsg", ""))
+    # The Editor's own note on an event that it placed and that nobody uses yet.
+    if (comment := node.comment) and not (comment.startswith("This node is disabled") and "enabled" in fields):
+        fields["comment"] = comment
+    if item.boxed:
+        fields["nodes"] = item.boxed
+    if function := node.get("SelectedFunctionName"):
+        fields["function"] = function
+    if values := dict(_values(node.pins)):
+        fields["pins"] = values
+    if query.wants("layout"):
+        fields |= {"at": item.position, "size": node.size}
+    out.printed[item] = out.bind(alias, fields, _tag(node))
+    for source, destination in item.links:
+        out.edge(_reference(query, source), _reference(query, destination))
+
+
+def _tag(node: Node) -> str:
+    name = node.class_name
+    if tag := _TAGS.get(name):
+        return tag
+    if name.endswith("Event") or name == "K2Node_EnhancedInputAction":
+        return "event"
+    return "call" if "FunctionReference" in node.properties and not name.startswith("K2Node_Function") else "node"
+
+
+def _reference(query: QueryRequest[OpenGraph], end: End) -> Member | StableRef:
+    """A node on an earlier page has no alias on this one."""
+    alias: Local | None = query.out.printed.get(end.item)
+    return Member(alias, (end.pin,)) if alias else StableRef((end.item.ref, end.pin))
+
+
+def _values(pins: list[Pin]) -> Iterator[tuple[str, object]]:
+    for place, pin in enumerate(pins):
+        if not (pin.links or pin.flags & Pin.HIDDEN) and (text := _changed_value(pin)) is not None:
+            yield pin_names(pins)[place], _typed(pin.type.category, text)
+
+
+def _changed_value(pin: Pin) -> str | None:
+    """The pin's value, unless it is the one that a new node has."""
+    text = pin.default_object.path if pin.default_object else pin.default_value or str(pin.default_text)
+    default, category = pin.autogenerated_default, pin.type.category
+    if text == default or (pin.is_output and not text):
+        return None
+    if category == "text":
+        return None if default.endswith(f'"{text}")') else text
+    if category == "string":
+        return text
+    if category == "name":
+        return None if (text or "None") == (default or "None") else text
+    if category == "byte" and pin.type.subcategory_object:
+        return text  # an enum's entry may be called None
+    is_zero = not text or _ZERO.fullmatch(text)
+    if is_zero and (not default or _ZERO.fullmatch(default)):
+        return None
+    return None if _typed(category, text) == _typed(category, default) else text
+
+
+def _typed(category: str, text: str) -> object:
+    if category == "bool":
+        return {"true": True, "false": False}.get(text.lower(), text)
+    if category in ("int", "int64", "byte") and _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if category in ("real", "float", "double") and _DECIMAL.fullmatch(text) else text
