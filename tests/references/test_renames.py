@@ -12,6 +12,7 @@ from loomle_core.api import (
     Guid,
     Properties,
     array,
+    enum,
     struct,
 )
 from tests.blueprint.assets import tamper
@@ -319,3 +320,12 @@ def test_a_custom_event_is_renamed_with_its_calls(session):
     after = project.saved(asset)
     assert after.find(event.path).properties["CustomFunctionName"] == "Renamed"
     assert len(nodes_naming(after, "Renamed", "FunctionReference")) == len(calls[event]) > 0
+
+
+def test_an_enum_entry_of_the_same_name_is_no_use(session):
+    project = session("TutorialStateTree")
+    entry = enum("/Script/Game.EUpgrade"), "EUpgrade::Mag Size"
+    tamper(project, WEAPON, lambda blueprint: defaults(blueprint.package).set("Upgrade", *entry))
+    target, ref = member(project, WEAPON, "Mag Size")
+    project.commit(target, f'set {ref}.VarName = "Capacity"')
+    assert defaults(project.saved(WEAPON))["Upgrade"] == entry[1]

@@ -133,13 +133,3 @@ def test_a_function_that_becomes_pure_loses_its_callers_exec_pins(session):
     assert any(each.startswith(user) and "execution link" in each for each in error(refusal).matches)
     project.commit(target, forced_line(refusal))
     assert set(exec_pins(function.name)) == {None}
-
-
-def test_an_enum_entry_of_the_same_name_is_no_use(corpus_session):
-    project = corpus_session("UXTools")
-    asset = package_named(project, "W_ConstraintEntry")
-    assert any("Fill" in str(each.properties.get("Size")) for each in project.saved(asset).exports)
-    target = project.target("blueprint", asset=asset)
-    project.patch(target, 'Fill = {palette: "blueprint.graph.function"}', "add Fill")
-    (function,) = (each for each in project.query(target, 'graphs "Fill"').values.values() if "Schema" in each)
-    assert project.patch(target, f"remove @{function['id']}").meta.applied

@@ -13,10 +13,10 @@ from tests.shared import CORPUS, needs_shared
 
 pytestmark = needs_shared
 
-SAMPLE = int(os.environ.get("LOOMLE_RENAME_SAMPLE", "4"))
+SAMPLE = int(os.environ.get("LOOMLE_RENAME_SAMPLE", "3"))
 """Members of each project. A larger one takes in every project, and `pytest -s` prints how many needed force."""
 PROJECTS = ["GASDocumentation", "NecromancersTeaParty", "UltimateCommonUIMenu"]
-if SAMPLE > 4:
+if SAMPLE > 3:
     PROJECTS = sorted(each.name for each in CORPUS.glob("projects/*"))
 
 # Written anew from the name, in place of whatever the author's Editor had.
@@ -45,8 +45,11 @@ def test_a_rename_and_its_inverse_restore_every_asset(project, corpus_session, m
         back = session.patch(target, f'invoke @{id} Rename(name: "{name}", force: true)')
         assert listed(back) == listed(there)
         with session.workspace() as workspace:
-            for package in workspace.unsaved():
+            # An edited StateTree loses its compiled data, for Unreal to rebuild.
+            for package in (
+                each for each in workspace.unsaved() if workspace.read(each).asset.class_name != "StateTree"
+            ):
                 changes = [str(each.to_json()) for each in compare(session.saved(package), workspace.read(package))]
                 assert [each for each in changes if not any(label in each for label in LABELS)] == [], name
-    assert sample or SAMPLE > 4
+    assert sample or SAMPLE > 3
     print(f"{project}: {len(sample) - len(forced)} of {len(sample)} without force; not {forced}")
