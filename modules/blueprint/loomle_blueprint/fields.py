@@ -114,10 +114,7 @@ def variable_fields(patch: Patch, variable: Variable) -> Iterator[Field]:
         return field(patch, name, type_name, lambda _, value: write(parse(value)), lambda _: write(default()), why)
 
     def retype(steps: Steps, value: Expr) -> bool:
-        changed = cascades.retype(patch, variable, variable_type(patch, value, "validation.field_value_invalid"))
-        if changed:
-            refresh_tags(patch.workspace, variable.blueprint)
-        return changed
+        return cascades.retype(patch, variable, variable_type(patch, value, "validation.field_value_invalid"))
 
     is_dispatcher = isinstance(variable, Dispatcher)
     unreplicated = "a local variable does not replicate" if isinstance(variable, LocalVariable) else None

@@ -35,7 +35,7 @@ def expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
     name = str(statement["target"].path[-1]).casefold() if statement.kind == "set" else ""
     value = fields.get("value")
     if name == "type":
-        fields["value"] = _type_text(forwarding, value)
+        fields["value"] = type_text(forwarding, value)
     elif name == "propertyflags" and isinstance(value, str) and not value.isdecimal():
         fields["value"] = str(property_flags(forwarding.saved, value))
     elif name == "parentclass" and isinstance(value, str):
@@ -51,7 +51,7 @@ def _creation(forwarding: Forwarding, value: Expr) -> Expr:
     if entry_id == LOCAL_VARIABLE_ID:
         raise _only_in_files("Adding a local variable")
     if entry_id == VARIABLE_ID and "type" in fields:
-        fields["type"] = _type_text(forwarding, fields["type"])
+        fields["type"] = type_text(forwarding, fields["type"])
     elif entry_id.startswith(COMPONENT_ID):
         fields["palette"] = COMPONENT_ID + _class_path(forwarding, entry_id.removeprefix(COMPONENT_ID))
     return replace(value, fields=fields)
@@ -74,7 +74,7 @@ def _by_id(forwarding: Forwarding, ref: Any, is_field: bool) -> Any:
     return Member(found, path) if path else found
 
 
-def _type_text(forwarding: Forwarding, value: Expr) -> Expr:
+def type_text(forwarding: Forwarding, value: Expr) -> Expr:
     text = getattr(value, "name", value)
     if not isinstance(text, str) or text.lstrip().startswith("("):
         return value

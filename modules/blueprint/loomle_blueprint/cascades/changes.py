@@ -7,6 +7,7 @@ from typing import Any
 from loomle_blueprint.cascades.callables import rename_event, rename_graph
 from loomle_blueprint.cascades.subobjects import TEMPLATE_SUFFIX
 from loomle_blueprint.edits.names import require_free_name
+from loomle_blueprint.edits.tags import refresh_tags
 from loomle_blueprint.edits.variables import friendly_name, type_flags
 from loomle_blueprint.model import (
     Blueprint,
@@ -112,6 +113,7 @@ def retype(patch: Patch, variable: Variable, pin_type: PinType, force: bool = Fa
         flags &= ~int(CPF.Net | CPF.RepNotify)
         record["RepNotifyFunc"] = "None"
     record["VarType"], record["PropertyFlags"], record["DefaultValue"] = pin_type, int(flags), ""
+    refresh_tags(patch.workspace, variable.blueprint)
     patch.effect(f"changed Variable type: {text}", f"would change Variable type: {text}")
     given = patch.statement.get("value")
     line = _forced_line(patch, variable, "Retype", type=given if isinstance(given, str) else text)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from loomle_blueprint.cascades.changes import rename, retype, why_not_renamed
+from loomle_blueprint.fields import variable_type
 from loomle_blueprint.model import Component, Dispatcher, Graph, Node, Variable
 from loomle_core.api import Operations, PatchRequest
 
@@ -39,5 +40,5 @@ def rename_member(
     files_only=True,
 )
 def retype_variable(patch: PatchRequest[Any], variable: Variable, *, type: str, force: bool = False) -> None:
-    pin_type = patch.workspace.reflection.parse_pin_type(type, variable.blueprint.package)
+    pin_type = variable_type(patch, type, "validation.field_value_invalid")
     _report(patch, retype(patch, variable, pin_type, force))
