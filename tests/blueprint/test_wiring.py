@@ -187,6 +187,18 @@ def test_a_new_link_replaces_the_old_where_only_one_fits(bench):
     assert "one node" in refusal(bench.link, pin(one, "then"), pin(one, "execute"))
 
 
+def test_a_link_takes_the_place_of_a_value(bench):
+    wait = bench.call("KismetSystemLibrary", "Delay")
+    bench.set(duration := pin(wait, "Duration"), "5")
+    bench.link(bench.source("float"), duration)
+    assert duration.default_value == "0.2"
+    assert "is linked" in refusal(bench.set, duration, "1")
+
+
+def test_a_member_of_another_class_is_not_used_on_self(bench):
+    assert "not a Widget" in refusal(lambda: bench.add("CallFunction", "/Script/UMG.Widget", "SetVisibility", True))
+
+
 def test_operators_follow_their_inputs(bench):
     times = bench.add("PromotableOperator", member="Multiply")
     third = wiring.add_pin(bench.edit, times)[0]
@@ -303,7 +315,7 @@ def test_a_split_pin_keeps_its_value_and_survives_a_rebuild(bench):
     assert "is linked" in refusal(wiring.recombine, bench.edit, parts[1])
     wiring.break_links(bench.edit, parts[0])
     bench.set(parts[2], "90")
-    assert wiring.recombine(bench.edit, parts[1]).default_value == "10,90,30"
+    assert wiring.recombine(bench.edit, parts[1]).default_value == "10,90,0.0"
     assert "NewRotation" in names(turn)
 
 

@@ -97,7 +97,7 @@ class Constructor(NodeKind):
         pin = takes(member.name, WireType.declared(member.type))
         default = member_default(self.reflection, cls, member)
         is_reference = pin.type.category in ("object", "class") and not pin.type.container
-        return pin.starting_at(default or "None" * is_reference)
+        return pin.inheriting(default or "None" * is_reference)
 
     def follows(self, pin: Pin) -> bool:
         return fold(pin.name) == "class" and not pin.is_output

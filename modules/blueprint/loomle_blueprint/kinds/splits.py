@@ -18,7 +18,7 @@ def part_pins(reflection: Reflection, whole: PinSpec) -> list[PinSpec]:
         parts = [
             PinSpec(each.name, whole.is_output, WireType.declared(each.type), label=Label(display_name(each)))
             ._replace(guid=each.guid or NO_GUID)
-            .starting_at(member_default(reflection, struct, each) if makes else "")
+            .inheriting(member_default(reflection, struct, each) if makes else "")
             for each in visible_members(reflection, struct, makes)
         ]
     if not parts or not all(each.type.is_known for each in parts):

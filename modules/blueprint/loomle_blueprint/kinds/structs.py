@@ -73,7 +73,7 @@ class StructNode(NodeKind):
             pin = PinSpec(member.name, not self.writes, WireType.declared(member.type))
             pin = pin._replace(label=Label(display_name(member)), guid=member.guid or NO_GUID)
             pins.append(
-                pin.starting_at(member_default(self.reflection, self.spec.owner, member)) if self.writes else pin
+                pin.inheriting(member_default(self.reflection, self.spec.owner, member)) if self.writes else pin
             )
         if self.shows_all and len(pins) > _ALWAYS_SHOWN + 2:
             pins[_ALWAYS_SHOWN:] = [pin.flagged(Pin.ADVANCED) for pin in pins[_ALWAYS_SHOWN:]]

@@ -9,6 +9,7 @@ from loomle_blueprint.wiring.reactions import promote, react
 from loomle_blueprint.wiring.rebuilding import recheck
 from loomle_blueprint.wiring.rules import ALLOWED
 from loomle_blueprint.wiring.spawning import make_node
+from loomle_blueprint.wiring.values import has_value, restart_value
 from loomle_core.api import Pin, SalError
 
 _PLACEHOLDER_PROPERTIES = ("EnabledState", "bCommentBubblePinned", "bCommentBubbleVisible", "NodeComment")
@@ -69,6 +70,8 @@ def _link(edit: Edit, source: Pin, destination: Pin) -> None:
         wildcards.release(edit, retypable)
     if planned:
         promote(edit, *planned)
+    if has_value(kind := kinds.of_pin(destination), destination):
+        restart_value(kind, destination)
     edit.link(source, destination)
     lost = len(edit.lost)
     recheck(edit, wildcards.resolve(edit, source, destination))

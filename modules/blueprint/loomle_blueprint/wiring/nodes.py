@@ -6,7 +6,7 @@ from loomle_blueprint.kinds import NodeKind, NodeSpec, Undeclared
 from loomle_blueprint.kinds.delegates import AssignDelegate
 from loomle_blueprint.kinds.event_index import EventIndex
 from loomle_blueprint.kinds.names import words
-from loomle_blueprint.model import Blueprint, Graph, Node, linked_pins
+from loomle_blueprint.model import Blueprint, Graph, Node, is_exec, linked_pins
 from loomle_blueprint.model.graphs import unlist
 from loomle_blueprint.wiring.edit import Edit
 from loomle_blueprint.wiring.links import connect, settle
@@ -16,6 +16,7 @@ from loomle_core.api import (
     Guid,
     NodeTail,
     PackageError,
+    Properties,
     SalError,
     SoftPath,
     deep_copy,
@@ -32,7 +33,7 @@ _NOT_COPIED |= {"bCommentBubblePinned", "bCommentBubbleVisible", "EnabledState",
 def why_not_spawn(kind: NodeKind) -> str | None:
     """For a preview: every reason that `spawn` has to refuse."""
     try:
-        if problem := kind.graph.why_read_only or kind.why_not():
+        if problem := kind.graph.why_read_only or _why_not_on_self(kind) or kind.why_not():
             return problem
         kind.pins()
     except Undeclared as error:
@@ -41,6 +42,14 @@ def why_not_spawn(kind: NodeKind) -> str | None:
     if twin and (twin.is_enabled or twin.graph != kind.graph):
         return f"it exists already, as @{twin.id} in {twin.graph.name}"
     return None
+
+
+def _why_not_on_self(kind: NodeKind) -> str | None:
+    owner = kind.spec.owner
+    if not kind.spec.on_self or kind.reflection.is_a(kind.parent_class, owner):
+        return None
+    is_foreign = kind.reflection.is_a(kind.own_class, owner) is False
+    return f"this Blueprint is not a {owner.rpartition('.')[2]}" if is_foreign else None
 
 
 def spawn(edit: Edit, spec: NodeSpec, graph: Graph, at: tuple[int, int] = (0, 0)) -> Node:
@@ -65,26 +74,19 @@ def why_not_copy(source: Node, graph: Graph) -> str | None:
     """A copy is made without knowing the class, so the node must stand alone and be in the same format."""
     if source.package.version.engine != graph.package.version.engine:
         return f"its only sample was saved by {source.package.version}, and this asset by {graph.package.version}"
-    if (
-        source.graph.type == "GT_Ubergraph" != graph.type
-        and not any(not pin.is_output for pin in source.pins if pin.type.category == "exec")
-        and any(pin.type.category == "exec" for pin in source.pins)
-    ):
-        return "it can be only in an event graph"
-    own = {source.export, source.blueprint.generated_class}
-    held = [ref for ref in refs_in(source.properties) if isinstance(ref, Export) and ref not in own]
-    uses_self = source.blueprint != graph.blueprint and any(
-        isinstance(tag.value, type(source.properties)) and tag.value.get("bSelfContext") for tag in source.properties
-    )
-    has_template = source.class_name == "K2Node_AddComponent"
-    if (
-        source.package.children(source.export)
-        or has_template
-        or uses_self
-        or (held and source.package is not graph.package)
-    ):
+    directions = {pin.is_output for pin in source.pins if is_exec(pin)}
+    if directions == {True} and graph.type != "GT_Ubergraph":
+        return "it is an event, so it can be only in an event graph"
+    has_parts = source.package.children(source.export) or source.class_name == "K2Node_AddComponent"
+    if has_parts or (source.package is not graph.package and _uses_own_blueprint(source)):
         return f"{words(source.class_name.removeprefix('K2Node_'))} depends on other objects of its Blueprint"
     return graph.why_read_only
+
+
+def _uses_own_blueprint(node: Node) -> bool:
+    records = (tag.value for tag in node.properties if isinstance(tag.value, Properties))
+    held = (ref for ref in refs_in(node.properties) if isinstance(ref, Export) and ref is not node.export)
+    return any(record.get("bSelfContext") for record in records) or any(held)
 
 
 def copy_node(edit: Edit, source: Node, graph: Graph, at: tuple[int, int] = (0, 0)) -> Node:
@@ -93,23 +95,20 @@ def copy_node(edit: Edit, source: Node, graph: Graph, at: tuple[int, int] = (0, 
         raise SalError("resolution.palette_not_spawnable", f"The node cannot be copied: {problem}.")
     package = graph.package
     node = graph.add_node(package.copy_value(source.export.cls, source.package) or source.class_path, at)
-    names = {}
+    replacements: dict[object, object] = {source.export: node.export, **{pin.id: Guid.new() for pin in source.pins}}
     if function := source.get("CustomFunctionName"):
-        names[function] = EventIndex(graph.blueprint).free_name(function.rstrip("0123456789").rstrip("_"))
-    ids = {pin.id: Guid.new() for pin in source.pins}
+        replacements[function] = EventIndex(graph.blueprint).free_name(function.rstrip("0123456789").rstrip("_"))
 
     def adopt(leaf: Any) -> Any:
-        if isinstance(leaf, Guid | str):
-            return ids.get(leaf) or names.get(leaf, leaf)  # type: ignore[arg-type]
-        return node.export if leaf is source.export else leaf
+        return replacements.get(leaf, leaf) if isinstance(leaf, Guid | str | Export) else leaf
 
     tags = [tag for tag in source.properties if tag.name not in _NOT_COPIED]
     tags, tail = deep_copy((tags, source.export.tail), adopt)
     assert isinstance(tail, NodeTail)
     for pin in tail.pins:
         pin.links = []
-        if pin.type.member_parent is source.blueprint.generated_class or pin.name == "self" == pin.type.subcategory:
-            pin.type.member_parent = pin.type.member_parent and graph.blueprint.generated_class
+        if pin.type.member_parent is source.blueprint.generated_class:
+            pin.type.member_parent = graph.blueprint.generated_class
     try:
         tags, node.export.tail = package.copy_value((tags, tail), source.package)
     except PackageError as error:
