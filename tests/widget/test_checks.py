@@ -1,0 +1,91 @@
+"""Each invariant, broken in a real asset."""
+
+import pytest
+
+from loomle_core.api import BOOL, NO_GUID, OBJECT, Guid, Package
+from loomle_widget.checks import check_widgets
+from tests.shared import needs_shared
+from tests.widget.trees import COUNTER, HUD, PRESS_KEY, SLIDER, TOUCH
+
+pytestmark = needs_shared
+
+
+class Parts:
+    def __init__(self, package):
+        self.package, self.asset = package, package.asset.properties
+        self.tree = self.asset["WidgetTree"]
+
+    def __getitem__(self, name):
+        return self.package.child(self.tree, name)
+
+    def slot(self, name):
+        return self[name].properties["Slot"]
+
+    def second_child(self):
+        slot = self.package.add_export("SizeBoxSlot_9", "/Script/UMG.SizeBoxSlot", self["SizeBox_0"])
+        self["SizeBox_0"].properties["Slots"].append(slot)
+
+    def twin_name(self):
+        self["Text"]._name = "progressbar"
+
+    def getter_pin(self):
+        nodes = (each for each in self.package.exports if each.class_name == "K2Node_VariableGet")
+        next(pin for node in nodes for pin in node.pins if pin.name == "Text").name = "Other"
+
+
+def assign(holder, key, value):
+    holder[key] = value
+
+
+FAULTS = [
+    ("tree", HUD, lambda p: p.asset.remove("WidgetTree")),
+    ("reachable", HUD, lambda p: p.package.add_export("Loose", "/Script/UMG.Image", p.tree)),
+    ("reachable", HUD, lambda p: assign(p.slot("Text").properties, "Content", p["CanvasPanel_20"])),
+    ("name", HUD, Parts.twin_name),
+    ("all_widgets", HUD, lambda p: p.tree.properties["AllWidgets"].pop()),
+    ("top_slot", HUD, lambda p: p["CanvasPanel_20"].properties.set("Slot", OBJECT, p.slot("Text"))),
+    ("slot_parent", HUD, lambda p: p["CanvasPanel_20"].properties["Slots"].append(None)),
+    ("slot_parent", HUD, lambda p: assign(p.slot("Text").properties, "Parent", p["Text"])),
+    ("slot_name", HUD, lambda p: setattr(p.slot("Text"), "name", "Mine")),
+    ("slot_content", HUD, lambda p: p["Text"].properties.remove("Slot")),
+    ("slot_listed", HUD, lambda p: p["CanvasPanel_20"].properties["Slots"].pop()),
+    ("slot_class", HUD, lambda p: setattr(p["CanvasPanel_20"], "cls", p.package.import_object("/Script/UMG.Overlay"))),
+    ("one_child", TOUCH, Parts.second_child),
+    ("guid_map", HUD, lambda p: p.asset["WidgetVariableNameToGuidMap"].pop("CanvasPanel_20")),
+    ("guid_map", HUD, lambda p: assign(p.asset["WidgetVariableNameToGuidMap"], "Gone", Guid.new())),
+    ("guid_value", HUD, lambda p: assign(p.asset["WidgetVariableNameToGuidMap"], "CanvasPanel_20", NO_GUID)),
+    ("variable", HUD, lambda p: assign(p.asset["GeneratedVariables"][0], "VarGuid", Guid.new())),
+    ("variable", HUD, lambda p: setattr(p["Text"], "cls", p["ProgressBar"].cls)),
+    ("variable", HUD, lambda p: p.asset["GeneratedVariables"].append(p.asset["GeneratedVariables"][0])),
+    ("not_variable", HUD, lambda p: p["ProgressBar"].properties.set("bIsVariable", BOOL, False)),
+    ("binding", SLIDER, lambda p: setattr(p["SettingValueText"], "name", "Other")),
+    ("animation", COUNTER, lambda p: setattr(p["DamageOverlay"], "name", "Other")),
+    (
+        "animation",
+        COUNTER,
+        lambda p: p.asset["Animations"][0].properties["MovieScene"].properties.remove("Possessables"),
+    ),
+    ("variable_node", HUD, Parts.getter_pin),
+    ("focus", SLIDER, lambda p: setattr(p["BackgroundButton"], "name", "Other")),
+    (
+        "named_slot",
+        PRESS_KEY,
+        lambda p: assign(p["WBP_Template_Layout"].properties["NamedSlotBindings"][0], "Content", None),
+    ),
+]
+
+
+@pytest.mark.parametrize(("rule", "asset", "damage"), FAULTS, ids=[each[0] for each in FAULTS])
+def test_a_broken_invariant_is_found(corpus_session, rule, asset, damage):
+    session = corpus_session(asset[0])
+    package: Package = session.saved(asset[1])
+    with session.workspace() as workspace:
+        assert list(check_widgets(workspace, package)) == []
+        damage(Parts(package))
+        assert f"widget.{rule}" in [each.code for each in check_widgets(workspace, package)]
+
+
+def test_loomle_check_runs_them(opened):
+    hud = opened(HUD)
+    hud.tamper(lambda package: package.asset.properties["WidgetVariableNameToGuidMap"].pop("CanvasPanel_20"))
+    assert [each.code for each in hud.session.reopened().findings(hud.name)] == ["widget.guid_map"]
