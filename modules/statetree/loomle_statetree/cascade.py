@@ -85,6 +85,8 @@ def explains(propagation: Propagation, mention: Mention) -> bool:
         return False
     if mention.export is tree.asset:
         return True  # compiled data, which only mirrors the source
+    if mention.path[:1] in (("ContextDataDescs",), ("ContextActorDataDesc",)):
+        return True  # a context's own name
     if mention.path[:1] == ("EditorBindings",) and "PropertyFunctionNode" not in mention.path:
         holders = [each for each in mention.holders if isinstance(each, Properties)]
         paths = (path for _, path in _paths(tree) if any(path.raw is each for each in holders))

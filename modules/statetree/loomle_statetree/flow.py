@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from loomle_core.api import Property, Reflection, Type
 from loomle_statetree.model import Bag, Binding, Context, Node, Parameter, Segment, Subject, Tree
+from loomle_statetree.model.context import STOCK_BASES
 from loomle_statetree.paths import End, fits, follow, resolve, usage_of
 
 
@@ -40,7 +41,14 @@ def unbound(reflection: Reflection, node: Node, usage: str) -> list[Property]:
 
 def context_for(reflection: Reflection, tree: Tree, member: Property) -> tuple[Context | None, bool]:
     """The context that fits by type and best by name, and whether the sources leave no doubt."""
-    verdicts = {each: fits(reflection, Type(member.type.kind, each.struct), member.type) for each in tree.contexts}
+
+    def verdict_on(context: Context) -> bool | None:
+        is_promised = context.stored_id in STOCK_BASES and reflection.is_a(
+            STOCK_BASES[context.stored_id], member.type.target
+        )
+        return is_promised or fits(reflection, Type(member.type.kind, context.struct), member.type)
+
+    verdicts = {each: verdict_on(each) for each in tree.contexts}
     fitting = [each for each, verdict in verdicts.items() if verdict]
     best = max(fitting, key=lambda each: SequenceMatcher(None, each.name, member.name).ratio(), default=None)
     return best, bool(best) or None not in verdicts.values()

@@ -1,11 +1,12 @@
 """An open StateTree Target: what its references can name, and what a Patch prints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from loomle_core.api import OpenTarget, PatchRequest, SalError, Target, Workspace, fold
 from loomle_statetree.edits.compiled import clear_compiled
+from loomle_statetree.flow import edge_of
 from loomle_statetree.model import Bag, Item, Parameter, Slot, State, Subject, Transition, Tree, tree_in
 from loomle_statetree.model.names import item_named
 from loomle_statetree.node_types import NodeTypes
@@ -60,8 +61,15 @@ class OpenTree(OpenTarget):
             for transition, id in self._stand_ins.items():
                 transition.stored["ID"] = id
             tree.forget()
+            if tree.compiled_hash:
+                patch.effect("cleared the compiled data", "would clear the compiled data")
             clear_compiled(tree)
         return super().conclude(patch, operations)
+
+    def reports(self, change: Mapping[str, Any]) -> bool:
+        """Only the authored side, which lies under the editor data."""
+        path = str(next(iter(change.values())))
+        return path.startswith(f"{self.tree.asset.name}:{self.tree.editor_data.name}")
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
         printer = Printer(patch, self.tree)
@@ -71,6 +79,9 @@ class OpenTree(OpenTarget):
         # Owners first, or they would be printed only as compact headings.
         for each in sorted(shown, key=lambda each: len(order) if isinstance(each, Parameter) else order[each]):
             printer.item(each, full=True)
+        for binding in self.tree.bindings:
+            if binding.target.owner in shown and (edge := edge_of(self.workspace.reflection, binding)):
+                printer.edge(edge)
         if not self.tree.compiled_hash:
             patch.out.comment(NEEDS_COMPILING)
 

@@ -43,7 +43,7 @@ def move(patch: Patch, item: State | Node | Transition | Parameter) -> None:
 
 
 @operations.edit(
-    "bind", "From the output of a new binding, it creates that property function.", on=Creation, takes_path=True
+    "bind", "`bind f.Instance.Result -> target` creates the property function `f`.", on=Creation, takes_path=True
 )
 def bind_function(patch: Patch, creation: Creation) -> None:
     place = patch.place(patch.statement["to"])

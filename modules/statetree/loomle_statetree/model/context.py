@@ -10,6 +10,8 @@ AI_SCHEMA = "/Script/GameplayStateTreeModule.StateTreeAIComponentSchema"
 MASS_SCHEMA = "/Script/MassAIBehavior.MassStateTreeSchema"
 ACTOR_ID = Guid.parse("1D971B0028884FDEB543680236984FD5")
 CONTROLLER_ID = Guid.parse("EDB3CD9795F94E0ABD15207B98645CDC")
+STOCK_BASES = {ACTOR_ID: "/Script/Engine.Actor", CONTROLLER_ID: "/Script/AIModule.AIController"}
+"""What these derive from, even where their class's C++ parents are out of sight."""
 
 # Each context's id and name, the schema's property that holds its class, and that property's default.
 STOCK_CONTEXTS = {
