@@ -5,7 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from loomle_core.api import Export, Package, RegistryRecord
-from tests.widget.trees import HUD, INVALID, LAYOUT, NAME_PLATE, PLAY_GAME, PRESS_KEY, TOUCH, new, source_tree
+from tests.shared import needs_shared
+from tests.widget.trees import HUD, INVALID, LAYOUT, NAME_PLATE, PLAY_GAME, PRESS_KEY, TOUCH, Asset, new, source_tree
+
+pytestmark = needs_shared
 
 ERAS = {
     "5.6": (HUD, {"canvas": "CanvasPanel_20", "first": "ProgressBar", "text": "Text"}),
@@ -224,8 +227,8 @@ def test_duplicate(era):
     assert_copy_is_in_step(asset)
 
 
-def test_an_image_from_the_palette(opened):
-    hud, texture = opened(HUD), Package.new("/Game/T_Heart", (5, 6))
+def test_an_image_from_the_palette(session):
+    hud, texture = Asset(session(HUD[0]), HUD[1]), Package.new("/Game/T_Heart", (5, 6))
     texture.add_export("T_Heart", "/Script/Engine.Texture2D", flags=Export.PUBLIC | Export.STANDALONE)
     texture.registry[:] = [RegistryRecord("T_Heart", "/Script/Engine.Texture2D", {"Dimensions": "64x16"})]
     (hud.session.root / "Content/T_Heart.uasset").write_bytes(texture.to_bytes())
@@ -273,7 +276,7 @@ def test_a_dry_run_plans_and_changes_nothing(opened):
         ([new("A", "Image"), "replace t.Btn_Jump with A"], "handles On"),
     ],
 )
-def test_bad_input_is_refused_with_a_way_forward(corpus_session, opened, lines, said):
+def test_bad_input_is_refused_with_a_way_forward(corpus_session, lines, said):
     session = corpus_session(TOUCH[0])
     assert said in repr(session.patch(session.target("widget", asset=TOUCH[1]), *lines, refused=INVALID))
 

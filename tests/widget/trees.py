@@ -1,11 +1,9 @@
 """The real Widget Blueprints that the tests edit, and a view of a saved tree that uses none of the Domain."""
 
-import shutil
 from dataclasses import dataclass
 
 from loomle_core.api import Export, Package
 from loomle_core.package.compare import snapshot
-from tests.shared import CORPUS
 from tests.support import Session
 
 HUD = ("ThermoForgeDemo", "/Game/ThirdPerson/Blueprints/ThermalUI_WGT")  # 5.6
@@ -22,15 +20,6 @@ INVALID = "validation.widget_patch_invalid"
 
 def new(name, cls):
     return f'{name} = {{palette: "widget.class:{cls}"}}'
-
-
-def scripted_copy(project, root):
-    """A Session on a copy of a corpus project without its maps, which the tests do not need and scans would read."""
-    ignored = shutil.ignore_patterns("*.umap", "__External*")
-    shutil.copytree(CORPUS / "projects" / project, root / project, ignore=ignored, copy_function=shutil.copyfile)
-    for folder in (root / project).glob("**/"):
-        folder.chmod(0o755)
-    return Session(root / project)
 
 
 @dataclass

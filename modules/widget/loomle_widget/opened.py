@@ -1,6 +1,6 @@
 """An open Widget Target: what its references can name, and what a Patch prints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,8 @@ from loomle_widget.values import INVALID
 
 if TYPE_CHECKING:
     from loomle_widget.edits import TreeEdit
+
+_DERIVED = ("AllWidgets", "GeneratedVariables", "WidgetVariableNameToGuidMap")
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,11 @@ class OpenWidgets(OpenTarget):
         if self.edit:
             self.edit.finish()
         return {"operation": "widget_patch", "effects": self.effects}
+
+    def reports(self, change: Mapping[str, Any]) -> bool:
+        """Not the generated class, nor the lists that follow from the tree."""
+        path, compiled = str(next(iter(change.values()))), f"{self.blueprint.name}_C"
+        return path.partition(":")[0] != compiled and not str(change.get("property", "")).startswith(_DERIVED)
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
         subjects = (each.widget if isinstance(each, Slot) else each for each in touched)

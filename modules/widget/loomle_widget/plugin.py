@@ -102,3 +102,11 @@ def loomle_checks() -> Iterable[Check]:
     from loomle_widget.checks import check_widgets
 
     yield Check(check_widgets)
+
+
+@hookimpl
+def loomle_extensions(point: str) -> Iterable[object]:
+    if point == "blueprint.compile_rules":
+        from loomle_widget.compile_rules import bound_widgets, list_entries
+
+        yield from (bound_widgets, list_entries)

@@ -1,0 +1,51 @@
+"""What Unreal's compiler asks of a Widget tree."""
+
+from collections.abc import Iterator
+
+from loomle_blueprint.compiler import Message
+from loomle_blueprint.edits.family import native_ancestor
+from loomle_blueprint.model import Blueprint, lineage, named
+from loomle_core.api import Workspace, short_name
+from loomle_widget.model import WidgetClasses, animations_of, tree_of
+from loomle_widget.model.classes import BIND_KEYS
+
+_LIST_VIEW_BASE = "/Script/UMG.ListViewBase"
+_STOCK_MODULES = ("/Script/UMG.", "/Script/CommonUI.")
+
+
+def bound_widgets(workspace: Workspace, blueprint: Blueprint) -> Iterator[Message]:
+    """The Widgets and animations that a C++ parent expects by name."""
+    parent = native_ancestor(workspace, blueprint) if tree_of(blueprint) else None
+    if parent is None:
+        return
+    family, reflection = list(lineage(workspace, blueprint)), workspace.reflection
+    eldest = family[-1].parent_class
+    # An abstract class leaves them to its children, and a parent that cannot be read may have them.
+    is_final = not blueprint.get("bGenerateAbstractClass") and bool(eldest and eldest.path == parent)
+    widgets = [each for tree in filter(None, map(tree_of, family)) for each in tree.reachable]
+    animations = [animation for each in family for animation in animations_of(each)]
+    for member in reflection.properties(parent):
+        name, meta, kind = member.name, member.meta, member.type.target_name
+        widget = named(widgets, name) if any(key in meta for key in BIND_KEYS) else None
+        if widget and reflection.is_a(widget.class_path, member.type.target) is False:
+            text = f"{name} is a {widget.export.class_name}, but {member.path} binds a {kind}. `replace` it with one."
+            yield Message("bind_widget", text)
+        elif "BindWidget" in meta and "OptionalWidget" not in meta and not widget and is_final:
+            yield Message("bind_widget", f"{short_name(parent)} requires a {kind} named {name}. Add or rename one.")
+        elif "BindWidgetAnim" in meta and not named(animations, name) and is_final:
+            yield Message(
+                "bind_widget", f"{short_name(parent)} requires an animation named {name}. Make it in the Editor."
+            )
+
+
+def list_entries(workspace: Workspace, blueprint: Blueprint) -> Iterator[Message]:
+    tree = tree_of(blueprint)
+    if tree is None:
+        return
+    classes = WidgetClasses(workspace)
+    for widget in tree.reachable:
+        # Another class may give itself an entry class.
+        is_stock_list = widget.class_path.startswith(_STOCK_MODULES) and classes.is_a(widget, _LIST_VIEW_BASE)
+        if is_stock_list and not widget.get("EntryWidgetClass"):
+            fix = "Set its EntryWidgetClass to a User Widget that implements UserObjectListEntry."
+            yield Message("list_entry_class", f"The {widget.export.class_name} {widget.name} has no entry class. {fix}")
