@@ -95,13 +95,14 @@ class Session:
         return Session(self.root, self.executor.registry)
 
     def findings(self, *packages):
-        """The errors that `loomle check` reports for these packages."""
+        """The structural errors that `loomle check` reports for these packages."""
+        checks = [check for check in self.executor.registry.checks if check.structural]
         with self.workspace() as workspace:
-            checked = check_packages(workspace, self.executor.registry.checks, packages)
+            checked = check_packages(workspace, checks, packages)
             return [each for _, found in checked for each in found if each.severity == "error"]
 
     def commit(self, target, *lines):
-        """Patch and save, then see that every written package passes `loomle check` after a restart."""
+        """Patch and save, then see that no written package has a structural error after a restart."""
         answer = self.patch(target, *lines, save=True)
         written = [each.removeprefix("written: ") for each in answer.comments if each.startswith("written: ")]
         assert written, answer

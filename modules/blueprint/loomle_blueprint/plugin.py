@@ -8,10 +8,12 @@ from loomle_core.api import (
     Cascade,
     Check,
     Domain,
+    Finding,
     Form,
     Forwarding,
     OpenTarget,
     Operations,
+    Package,
     Palette,
     Target,
     TargetSpec,
@@ -34,6 +36,12 @@ def _expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form
     from loomle_blueprint.forwarding import expand
 
     return expand(forwarding, statement)
+
+
+def _check_compiles(workspace: Workspace, package: Package) -> Iterable[Finding]:
+    from loomle_blueprint.compiler.check import check_compiles
+
+    return check_compiles(workspace, package)
 
 
 def _holds_blueprint(class_path: str) -> bool:
@@ -68,10 +76,12 @@ def loomle_operations(domain: str) -> Iterable[Operations]:
     if domain == "blueprint":
         from loomle_blueprint import component_edits, fields, interface_edits, queries, settings, statements
         from loomle_blueprint.cascades import statements as forced
+        from loomle_blueprint.compiler import statement as compiling
         from loomle_blueprint.references import query as references
 
         yield from (queries.operations, references.operations, settings.operations, fields.operations)
         yield from (statements.operations, component_edits.operations, interface_edits.operations, forced.operations)
+        yield compiling.operations
 
 
 @hookimpl
@@ -101,3 +111,4 @@ def loomle_checks() -> Iterable[Check]:
     from loomle_blueprint.checks import check_blueprint
 
     yield Check(check_blueprint)
+    yield Check(_check_compiles, structural=False)

@@ -1,0 +1,74 @@
+"""The `compile` statement."""
+
+from collections import Counter
+
+from loomle_blueprint.compiler import Message
+from loomle_blueprint.compiler.review import Review, review_blueprint
+from loomle_blueprint.compiler.warnings import never_run
+from loomle_blueprint.kinds import NodeKinds
+from loomle_blueprint.model import Node
+from loomle_blueprint.opened import OpenBlueprint
+from loomle_blueprint.printing import Printer
+from loomle_blueprint.targets import hand_off_to_graph
+from loomle_core.api import Operations, PatchRequest, SalError
+
+operations = Operations()
+
+_MOST_MESSAGES = 50
+_MOST_NAMED = 3
+
+
+@operations.edit("compile", "Find what Unreal's compiler would reject. Only `save` may follow it.", terminal=True)
+def compile_blueprint(patch: PatchRequest[OpenBlueprint], opened: OpenBlueprint) -> None:
+    blueprint, out = opened.blueprint, patch.out
+    if blueprint.type == "BPTYPE_MacroLibrary":
+        hint = "Compile a Blueprint that uses its macros, or run `loomle check` on the library."
+        raise SalError("capability.compile_unavailable", "A Macro Library is never compiled.", suggestion=hint)
+    if patch.dry_run:
+        out.comment("would compile: full, as a check from files")
+        return
+    review, kinds = review_blueprint(patch.workspace, blueprint), NodeKinds(patch.workspace)
+    errors = len(review.errors)
+    status = "BS_Error" if errors else "BS_Dirty" if patch.leaves_unsaved else "BS_Unknown"
+    out.comment(f"compile: {status}; {errors} errors; {len(review.messages) - errors} warnings")
+    for message in review.messages[:_MOST_MESSAGES]:
+        _print_message(patch, kinds, message)
+    if len(review.messages) > _MOST_MESSAGES:
+        out.comment(f"and {len(review.messages) - _MOST_MESSAGES} more, which `loomle check` lists")
+    out.comment("\n".join(_coverage(kinds, review)))
+
+
+def _print_message(patch: PatchRequest[OpenBlueprint], kinds: NodeKinds, message: Message) -> None:
+    out, node = patch.out, message.node
+    if node is None:
+        out.comment(f"{message.severity}: {message.text}")
+        return
+    graph, title = node.graph, kinds.of(node).title()
+    if graph not in out.printed:
+        out.printed[graph] = Printer(out, node.blueprint).graph(graph)
+        hand_off_to_graph(out, "inspect_compile_source", graph)
+    if node not in out.printed:
+        out.printed[node] = out.bind(
+            title, {"graph": out.printed[graph], "id": node.id, "type": node.class_path}, "node"
+        )
+    pin = f" @{node.id}/{message.pin.id}" if message.pin else ""
+    out.comment(f"{message.severity} @{graph.id} @{node.id}{pin}: {title}: {message.text}")
+
+
+def _coverage(kinds: NodeKinds, review: Review) -> list[str]:
+    def some(items: list[str], total: int) -> str:
+        return "; ".join([*items, *["..."] * (total > len(items))])
+
+    def spoken(node: Node) -> str:
+        return f"{kinds.of(node).title()} @{node.id} in {node.graph.name}"
+
+    lines = [
+        "checked from files, not a native compile: Unreal produces the bytecode on load",
+        f"nodes: {len(review.checked)} checked, {len(review.unchecked)} unchecked",
+    ]
+    if reasons := Counter(review.unchecked.values()):
+        commonest = [f"{reason} ({count})" for reason, count in reasons.most_common(_MOST_NAMED)]
+        lines.append(f"unchecked because {some(commonest, len(reasons))}")
+    if idle := never_run(review):
+        lines.append(f"never run, so not checked ({len(idle)}): {some([*map(spoken, idle[:_MOST_NAMED])], len(idle))}")
+    return lines
