@@ -1,6 +1,6 @@
 """The fields of a graph's objects, for `set`, `reset` and `with schema`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -72,7 +72,7 @@ def _set(patch: Any, node: Node, name: str, steps: Steps, value: Expr) -> None:
         wiring.set_field(edit, node, name, patch.plain(value))
 
 
-def _reset(patch: Any, node: Node, names: list[str], steps: Steps) -> None:
+def _reset(patch: Any, node: Node, names: Sequence[str], steps: Steps) -> None:
     with editing(patch) as edit:
         for name in names:
             wiring.reset_field(edit, node, name)

@@ -1,6 +1,6 @@
 """An open Graph Target: finding its graph, and what its references can name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -41,7 +41,6 @@ _MOST_GRAPHS_LISTED = 50
 
 class OpenGraph(OpenTarget):
     noun = "graph"
-    prints_its_changes = True
 
     def __init__(self, graph: Graph, kinds: NodeKinds) -> None:
         super().__init__(graph_target(graph), graph.package.name)
@@ -103,6 +102,10 @@ class OpenGraph(OpenTarget):
         elif any(each["operation"] in ("add", "insert", "connect", "invoke", "set", "reset") for each in operations):
             refresh_tags(patch.workspace, self.graph.blueprint)
         return plan(patch, self, operations)
+
+    def reports(self, change: Mapping[str, Any]) -> bool:
+        """A graph's list of nodes follows from the nodes that were added and removed."""
+        return not str(change.get("property", "")).startswith("Nodes[")
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
         from loomle_graph.results import print_touched

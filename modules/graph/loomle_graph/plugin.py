@@ -46,10 +46,7 @@ def loomle_domains() -> Iterable[Domain]:
         card=_HERE / "card.md",
         open=_open,
         expand=_expand,
-        examples=(
-            'g = target {domain: graph, asset: "/Game/BP_Door", name: "EventGraph"}\n'
-            "query g\noutline",
-        ),
+        examples=('g = target {domain: graph, asset: "/Game/BP_Door", name: "EventGraph"}\nquery g\noutline',),
         saved_through="blueprint",
     )
 

@@ -57,7 +57,7 @@ def plan(patch: PatchRequest[Any], opened: OpenGraph, operations: list[dict[str,
 
 def _move(patch: PatchRequest[Any], operation: dict[str, Any]) -> dict[str, Any]:
     statement = patch.statements[operation["index"]]
-    ref = patch.ref_to(patch.subject(statement["target"]), "node")  # type: ignore[index]
+    ref = patch.ref_to(patch.subject(statement["target"]), "node")
     kept = {key: operation[key] for key in ("before", "after")}
     return {"index": operation["index"], "kind": "move", "target": ref and ref.to_json(), **kept}
 

@@ -24,7 +24,7 @@ operations = Operations()
 _DECLARING = ("K2Node_CustomEvent", "K2Node_Timeline")
 
 
-@operations.edit("add", 'Create what `x = {palette: "id"}` declared.', on=Creation, available=why_read_only)
+@operations.edit("add", 'Create what `x = {palette: "id"}` declared.', on=Creation)
 def add(patch: Patch, creation: Creation) -> None:
     if clause := next((key for key in ("to", "before", "after") if patch.statement.get(key)), None):
         hint = "Give the binding `at: [x, y]`, or link the node with `connect` or `insert`."

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from loomle_blueprint.kinds.names import words
-from loomle_blueprint.kinds.pin_specs import OPERAND, WHOLE, PinSpec
+from loomle_blueprint.kinds.pin_specs import OPERAND, VALUE, WHOLE, PinSpec
 from loomle_blueprint.kinds.records import Records
 from loomle_blueprint.kinds.specs import NodeSpec
 from loomle_blueprint.kinds.wire_types import WireType, path_of
@@ -173,6 +173,8 @@ class NodeKind:
             return declared
         current = {each.name: WireType.of(pin.type) for each in declared if each.tie and (pin := self.pin_for(each))}
         shared = {each.tie: current[each.name] for each in declared if each.name in current}
+        # A map knows its value type even while its value pins are being renumbered.
+        shared = {VALUE: each.value for each in current.values() if each.value} | shared
         return [_resolved(each, current.get(each.name), shared.get(each.tie)) for each in declared]
 
     def ties(self) -> list[tuple[Pin, PinSpec]]:

@@ -34,6 +34,13 @@ _TYPE_VERBS |= dict.fromkeys(("make", "break", "set_members"), "struct")
 _VARIABLE_VERBS = ("get", "get_valid", "set")
 _PROPERTY_VERBS = (*_VARIABLE_VERBS, "broadcast", "bind", "assign", "unbind", "unbind_all")
 _FUNCTION_VERBS = ("call", "message", "event", "parent", "async")
+_LIBRARIES = (
+    "KismetSystemLibrary",
+    "GameplayStatics",
+    "KismetMathLibrary",
+    "KismetArrayLibrary",
+    "KismetStringLibrary",
+)
 _MACRO_LIBRARY = "/Engine/EditorBlueprintResources/{0}.{0}_C"
 
 OWN, INHERITED, ANYWHERE, OF_OTHERS = 26, 18, 8, 0
@@ -194,10 +201,19 @@ class Menu:
             member = self._macro(name, [path] if owner else None)
         else:
             member = (reflection.property if verb in _PROPERTY_VERBS else reflection.function)(path, name)
+        if member is None and not owner:
+            member = self._short_for(verb, name)
         if member is None:
             return ()
         declarer = reflection.get(member.owner, Part.OUTLINE)
         return member_offers(member, bool(declarer and declarer.kind == "interface"))
+
+    def _short_for(self, verb: str, name: str) -> Function | None:
+        """The commonest short forms, which are found without listing the whole project."""
+        if verb == "event":
+            return self.reflection.function(self.own, f"Receive{name}")
+        paths = (f"/Script/Engine.{each}" for each in _LIBRARIES if verb == "call")
+        return next(filter(None, (self.reflection.function(path, name) for path in paths)), None)
 
     def _macro(self, name: str, libraries: list[str] | None = None) -> Function | None:
         standard = [_MACRO_LIBRARY.format(each) for each in ("StandardMacros", "ActorMacros")]

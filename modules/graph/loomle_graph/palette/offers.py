@@ -77,12 +77,17 @@ def offers_of(definition: Definition) -> list[Offer]:
     if definition.is_class:
         # What files or the catalog have shown is in use; most of what headers declare is not.
         shown = (part for part in definition.parts if part.origin.source != "header")
-        used = {each.name for part in shown for each in (*part.functions, *part.properties)}
-        for member in (*definition.functions, *definition.macros, *definition.properties):
+        used = {name for part in shown for name in _member_names(part)}
+        members: list[Function | Property] = [*definition.functions, *definition.macros, *definition.properties]
+        for member in members:
             for offer in member_offers(member, definition.kind == "interface"):
                 offer.weight += _WIDELY_USED * (member.name in used or not definition.is_native)
                 found.append(offer)
     return found
+
+
+def _member_names(definition: Definition) -> list[str]:
+    return [each.name for each in definition.functions] + [each.name for each in definition.properties]
 
 
 def type_offers(definition: Definition) -> Iterator[Offer]:

@@ -104,7 +104,7 @@ def _guessed(menu: Menu, entry_id: str) -> Choice | None:
             for pair in usable
             if pair[0].verb == verb and (pair[0].title in spellings or squeeze(pair[0].name) == search.whole)
         ]
-        direct = [offer for offer, nearness in same if nearness != OF_OTHERS] or [offer for offer, _ in same]
+        direct = [offer for offer, nearness in same if nearness != OF_OTHERS]
         if len(direct) == 1:
             return menu.choice(direct[0])
     usable.sort(key=lambda pair: -(search.score(pair[0]) + pair[0].weight + pair[1] + 20 * (pair[0].verb == verb)))

@@ -70,7 +70,7 @@ def spec_of(reflection: Reflection, choice: Choice, function_name: str) -> NodeS
         return specs.call(member, choice.on_self)
     by_ancestor = (name for base, name in _BY_ANCESTOR.get(verb, {}).items() if reflection.is_a(offer.owner, base))
     kind = f"K2Node_{next(by_ancestor, None) or _CLASSES.get(verb, 'AsyncAction')}"
-    if verb == "async" and member and "NodeClass" in member.meta:
-        kind = member.meta["NodeClass"].rpartition(".")[2]
+    if isinstance(member, Function) and verb == "async":
+        return specs.task(member, kind)
     scope = function_name if member and member.role == "local" else offer.holder
     return NodeSpec(kind, offer.owner, offer.name, choice.on_self and verb in _WORK_ON_SELF, scope, variant)

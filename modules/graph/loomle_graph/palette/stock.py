@@ -20,8 +20,8 @@ def _native(reflection: Reflection) -> Iterator[Offer]:
     for definition in reflection.native_definitions():
         yield from offers_of(definition)
     for heading in reflection.subclasses(SUBSYSTEM):
-        if (definition := reflection.get(heading.path)) and definition.is_native:
-            yield from subsystem_offers(reflection, definition)
+        if heading.path.startswith("/Script/") and (subsystem := reflection.get(heading.path)):
+            yield from subsystem_offers(reflection, subsystem)
 
 
 def _authored(workspace: Workspace) -> Iterator[Offer]:

@@ -1,0 +1,167 @@
+from pathlib import Path
+
+import pytest
+
+from loomle_blueprint.kinds import NodeKinds
+from loomle_blueprint.model import blueprint_in, named
+from loomle_core.api import Request
+from loomle_graph.opened import OpenGraph
+from loomle_graph.palette.provider import GraphPalette
+from tests.graph.building import CHARACTER, PROJECT, Workbench, adding, linked, pin, shown
+from tests.shared import needs_shared
+
+pytestmark = needs_shared
+
+
+@pytest.fixture
+def character(corpus_session):
+    return Workbench(corpus_session(), CHARACTER)
+
+
+@pytest.mark.covers("graph.query.palette_entries")
+def test_everyday_searches_find_their_entry_among_the_first_three(character):
+    lines = Path(__file__).with_name("searches.tsv").read_text("utf-8").splitlines()
+    searches = dict(line.split("\t") for line in lines if not line.startswith("#"))
+    found = {text: character.offered(f'palette entries "{text}"', "page limit 3") for text in searches}
+    missed = {text: ids for text, ids in found.items() if set(ids).isdisjoint(searches[text].split())}
+    assert len(searches) == 130 and len(missed) <= 10, missed
+
+
+@pytest.mark.covers("graph.query.palette")
+def test_every_kind_of_id_works_in_the_next_call(reused_session):
+    bench = Workbench(reused_session(PROJECT), CHARACTER)
+    with bench.session.workspace() as workspace:
+        graph = named(blueprint_in(workspace.read(CHARACTER)).graphs, "EventGraph")
+        request = Request(workspace, None, OpenGraph(graph, NodeKinds(workspace)), "t")
+        ids = [entry.id for entry in GraphPalette().entries(request)]
+    assert len(ids) == len(set(ids)) > 2000
+    by_verb = {each.partition(":")[0]: each for each in ids if not each.startswith(("event", "input:"))}
+    assert len(by_verb) > 45
+    names = {"timeline": "TimelineName: Fade"}
+    bench.commit(*adding(**{f"n{at}": (id, names.get(id, "")) for at, id in enumerate(by_verb.values())}))
+    for at, id in enumerate(by_verb.values()):
+        if not id.startswith("assign"):
+            (entry,) = (answer := bench.query(f"palette @{id}")).tagged("node").values()
+            assert (entry["palette"], entry["type"]) == (id, bench[f"n{at}"].class_path)
+            assert len(answer.tagged("pin")) == len(bench[f"n{at}"].pins), id
+
+
+def test_each_subsystem_has_its_own_id(reused_session):
+    bench = Workbench(reused_session(PROJECT))
+    ids = [each for each in bench.offered('palette entries "get subsystem"') if each.startswith("subsystem:")]
+    assert len(ids) == len(set(ids)) > 1
+    bench.commit(*adding(**{f"n{at}": id for at, id in enumerate(ids)}))
+    assert [f"subsystem:{bench[f'n{at}'].get('CustomClass').name}" for at in range(len(ids))] == ids
+
+
+def test_what_cannot_stand_in_a_graph_is_not_offered(corpus_session):
+    script = Workbench(corpus_session(), CHARACTER, "UserConstructionScript")
+    for text, id in (("delay", "call:KismetSystemLibrary.Delay"), ("custom event", "custom_event")):
+        assert id not in script.offered(f'palette entries "{text}"')
+        script.patch(*adding(x=id), refused="validation.spawn_failed")
+    (error,) = script.patch(*adding(x="call:Print"), refused="resolution.palette_not_found").diagnostics
+    assert error.matches[0] == "call:KismetSystemLibrary.PrintString"
+    for id in (
+        "",
+        "get:MaxWalkSpeed",
+        "call:",
+        ":",
+        "get:No.Such",
+        "cast:/Game/None",
+        "copy:/Game/None.12345678",
+        "copy:x",
+        "on:a.b",
+        "op:%",
+    ):
+        script.patch(*adding(x=id), refused="resolution.palette_not_found")
+
+
+@pytest.mark.covers("graph.query.palette_entries.pin_context")
+def test_a_pin_keeps_what_fits_it_and_reaches_other_blueprints(reused_session):
+    bench = Workbench(reused_session(PROJECT))
+    bench.commit(*adding(cast="cast:BP_CombatCharacter", test="branch"))
+    (first, *_) = bench.offered('palette entries "max hp" from $cast/AsBP_Combat_Character')
+    assert first == "get:BP_CombatCharacter.Max%20HP"
+    bench.commit(*adding(hp=first), "connect $cast/AsBP_Combat_Character -> hp.self")
+    declared = named(blueprint_in(bench.session.saved(CHARACTER)).variables, "Max HP")
+    reference = bench["hp"].reference("VariableReference")
+    assert (reference.guid, reference.parent.name, reference.is_self) == (declared.guid, "BP_CombatCharacter_C", False)
+
+    for_bool = bench.offered('palette entries "random" to $test/Condition')
+    assert "call:KismetMathLibrary.RandomBool" in for_bool and "call:KismetMathLibrary.RandomUnitVector" not in for_bool
+    everything = bench.offered('palette entries "random" to $test/Condition', "where contextSensitive = false")
+    assert "call:KismetMathLibrary.RandomUnitVector" in everything
+    bench.query("palette entries from $test/Condition", refused="resolution.pin_not_found")
+
+
+@pytest.mark.covers("graph.query.palette_entries.object_context")
+def test_a_component_offers_its_events_and_calls(reused_session):
+    bench = Workbench(reused_session(PROJECT), CHARACTER)
+    event = bench.offered('palette entries "begin overlap"', "where component = Mesh")[0]
+    call = bench.offered('palette entries "set visibility"', "where component = Mesh")[0]
+    bench.commit(*adding(touch=event, hide=call))
+    assert (bench["touch"].get("ComponentPropertyName"), bench["touch"].get("DelegatePropertyName")) == (
+        "Mesh",
+        "OnComponentBeginOverlap",
+    )
+    assert [name for _, name in linked(bench["hide"], "self")] == ["Mesh"]
+    again = bench.query('palette entries "begin overlap"', "where component = Mesh")
+    assert event not in again.text and any(bench.ids["touch"] in each for each in again.comments)
+    bench.query("palette entries", "where component = Nothing", refused="resolution.object_not_found")
+    bench.query("palette entries", "where widget = Mesh", refused="resolution.object_not_found")
+
+
+def test_a_widget_offers_its_events(reused_session):
+    bench = Workbench(reused_session(PROJECT), "/Game/Input/Touch/UI_TouchSimple")
+    (bound, *_) = blueprint_in(bench.session.saved(bench.asset)).graphs[0].nodes_of("K2Node_ComponentBoundEvent")
+    button = bound.get("ComponentPropertyName")
+    event = bench.offered('palette entries "on hovered"', f'where widget = "{button}"')[0]
+    bench.commit(*adding(hover=event))
+    assert (bench["hover"].get("ComponentPropertyName"), shown(bench["hover"])) == (button, ["OutputDelegate", "then"])
+
+
+def test_a_placed_actor_offers_its_events_and_itself(reused_session):
+    bench = Workbench(reused_session("DungeonGeneratorDemo"), "/Game/Maps/SteamLobby/SteamClientLobby")
+    (error,) = bench.query("palette entries", "where actor = Nobody", refused="resolution.object_not_found").diagnostics
+    where = f'where actor = "{error.supported[-1]}"'
+    bench.commit(
+        *adding(
+            gone=bench.offered('palette entries "destroyed"', where)[0],
+            kill=bench.offered('palette entries "destroy actor"', where)[0],
+        )
+    )
+    assert bench["gone"].class_name == "K2Node_ActorBoundEvent"
+    literal = bench.graph.nodes_of("K2Node_Literal")[-1]
+    assert literal.get("ObjectRef") is bench["gone"].get("EventOwner")
+    assert linked(bench["kill"], "self")[0][0] == literal.id
+
+
+def test_a_function_offers_its_inputs_and_locals(reused_session):
+    project = reused_session(PROJECT)
+    owner = project.target("blueprint", asset=CHARACTER)
+    local = 'Sum = {palette: "blueprint.local_variable", type: "int"}', "add Sum to Count"
+    project.patch(owner, *adding(Count="blueprint.graph.function"), *local)
+    bench = Workbench(project, CHARACTER, "Count")
+    bench.commit('invoke t AddInputParameter(name: "Step", type: "int")', *adding(step="get:Step", sum="set:Sum"))
+    assert [bench[alias].reference("VariableReference").scope for alias in ("step", "sum")] == ["Count", "Count"]
+    assert pin(bench["step"], "Step").type.category == "int"
+    assert bench.offered('palette entries "get sum"')[0] == "get:Sum"
+    bench.patch(*adding(x="set:Step"), refused="resolution.palette_not_found")
+
+
+@pytest.mark.covers("graph.patch.add.custom_node")
+def test_a_node_of_an_unknown_class_is_copied_from_the_project(reused_session):
+    bench = Workbench(reused_session(PROJECT), CHARACTER)
+    id = bench.offered('palette entries "debug key two"')[0]
+    bench.commit(*adding(key=id, test="branch"), "connect key.Pressed -> test.execute")
+    source = blueprint_in(bench.session.saved("/Game/ThirdPerson/Blueprints/BP_ThirdPersonCharacter"))
+    sample = next(node for graph in source.graphs for node in graph.nodes if node.id[:8] == id[-8:])
+    assert (bench["key"].class_name, shown(bench["key"])) == ("K2Node_InputDebugKey", shown(sample))
+    assert bench["key"].get("InputKey")["KeyName"] == "Two" and bench["key"].id != sample.id
+
+
+def test_paging_the_largest_graph_yields_each_node_once(character):
+    pages = character.session.pages(character.target, "nodes", "page limit 37")
+    ids = [each["id"] for page in pages for each in page.tagged("node").values()]
+    graph = named(blueprint_in(character.session.saved(CHARACTER)).graphs, "EventGraph")
+    assert ids == [node.id for node in graph.nodes] and len(ids) > 250
