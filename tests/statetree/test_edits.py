@@ -2,7 +2,7 @@
 
 import pytest
 
-from loomle_core.api import Guid
+from loomle_core.api import OBJECT, Guid, Package
 from tests.shared import needs_shared
 from tests.statetree.trees import (
     COMBAT,
@@ -306,6 +306,10 @@ def test_a_transition_without_an_id_keeps_the_one_it_was_shown_with(session):
         ("move t.Root to t.Root.Idling.Children", INVALID),
         (f"move {DELAY} to t.Root.EnterConditions", INVALID),
         ("remove t.Actor", UNAVAILABLE),
+        (
+            f"f = {node('StateTreeAddFloatPropertyFunction')}\nbind f.Instance.Result -> {MOVE}.Instance.Destination",
+            INVALID,
+        ),
         (add("x", node("MassUseSmartObjectTask"), "to t.Root.Tasks"), "resolution.palette_not_spawnable"),
         (add("x", node("StateTreeDelayTask"), "to t.Root.SingleTask"), "resolution.palette_not_spawnable"),
         (add("x", node("Nothing"), "to t.Root.Tasks"), "resolution.palette_not_found"),
@@ -347,3 +351,28 @@ def test_a_context_of_the_same_name_does_not_block_a_rename(corpus_session):
     found = session.query("target {domain: asset}", 'assets "STT_Base"').values
     task = session.target("blueprint", asset=next(each["path"] for each in found.values()))
     assert session.patch(task, "set t.AIController.VarName = Brain").meta.applied
+
+
+def test_a_5_8_tree_stores_only_differences_and_marks_its_parameters(session):
+    """The expected forms are those of public 5.8 trees, which the corpus lacks."""
+    session, name = session("StateTreePlayground"), "/Game/ST_New"
+    package = Package.new(name, engine=(5, 8))
+    asset = package.add_export("ST_New", "/Script/StateTreeModule.StateTree", flags=0xB)
+    data = package.add_export("StateTreeEditorData_0", "/Script/StateTreeEditorModule.StateTreeEditorData", asset)
+    schema = package.add_export("Schema_0", "/Script/GameplayStateTreeModule.StateTreeComponentSchema", data)
+    asset.properties.set("EditorData", OBJECT, data)
+    data.properties.set("Schema", OBJECT, schema)
+    (session.root / "Content/ST_New.uasset").write_bytes(package.to_bytes())
+    session.commit(
+        target(name),
+        add("p", new("parameter", 'Name: Pause, type: "float"'), "to t.RootParameters"),
+        add("s", new("state", "Name: Root"), "to t.SubTrees"),
+        add("d", node("StateTreeDelayTask", "Instance: {RandomDeviation: 2}"), "to s.Tasks"),
+        add("x", new("transition"), "to s.Transitions"),
+        "bind p -> d.Instance.Duration",
+    )
+    package = session.saved(name)
+    root, bag = state_named(package, "Root").properties, editor_data(package)["RootParameterPropertyBag"]
+    assert len(root["Tasks"][0]["Node"].value) == 0 and len(root["Tasks"][0]["Instance"].value) == 1
+    assert (bag.descriptors[0].flags, bag.values.tags[0].guid) == (1, bag.descriptors[0].id)
+    assert "ReactivateTargetState" in root["Transitions"][0] and "TaskCompletionCondition" in bindings_of(package)[0]

@@ -37,7 +37,11 @@ class TreeValues(Values):
         """What a details panel lists, in a file of this release."""
         release = self.context.release
         listed = (each for each in self.properties if self.is_editable(each) and not each.is_deprecated)
-        return [each for each in listed if each.name in self.stored or (each.since or release) <= release]
+        return [
+            each
+            for each in listed
+            if each.name in self.stored or (each.since or release) <= release <= (each.until or release)
+        ]
 
     def default_tags(self, member: Property) -> list[Tag]:
         """None where a constructor out of sight decides. The engine fills in a member that is left out."""

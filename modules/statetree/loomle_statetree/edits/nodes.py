@@ -1,6 +1,6 @@
 """Making a node, with the values that the Editor starts it with."""
 
-from loomle_core.api import BYTE, NAME, OBJECT, InstancedStruct, Properties, Tag
+from loomle_core.api import BYTE, INT, NAME, OBJECT, InstancedStruct, Properties, Tag
 from loomle_statetree.edits.common import Patch
 from loomle_statetree.edits.structure import insert
 from loomle_statetree.model import Node, Slot, layout
@@ -31,6 +31,8 @@ def new_node(patch: Patch, types: NodeTypes, type: NodeType) -> Node:
     else:
         own = [tag for tag in _defaults(SettingsValues(patch, Properties(), path, package)) if tag.name not in base]
     settings = InstancedStruct(reflection.reference(path, package, "struct"), Properties([*own, *base]))
+    if tree.release >= (5, 8) and type.name == "StateTreeDebugTextTask":
+        settings.value.set("DeprecatedVersion", INT, 1)  # as the Editor saves it: there is nothing to upgrade
     if tree.release < (5, 5):
         settings.value.set("Name", NAME, type.label)
     instance = InstancedStruct()

@@ -23,6 +23,7 @@ from loomle_core.api import (
     Tag,
     array,
     enum,
+    optional,
     struct,
 )
 from loomle_statetree.model.bindings import Segment
@@ -206,6 +207,7 @@ def binding(
     return record(
         release >= (5, 6) and _data_handle("SourceDataHandle"),
         release >= (5, 7) and ("bIsOutputBinding", BOOL, is_output),
+        release >= (5, 8) and ("TaskCompletionCondition", optional(enum(f"{RUNTIME}.ETaskCompletionCondition")), None),
         _path(release, "Source", *source),
         _path(release, "Target", *target),
         release == (5, 3) and _index("CompiledSourceStructIndex"),

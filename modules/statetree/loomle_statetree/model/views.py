@@ -34,7 +34,7 @@ class Listed(View):
     @property
     def id(self) -> str:
         """A stand-in where the stored id is missing, zero or repeated."""
-        return str(self.tree.index.ids[self])
+        return str(self.tree.index.ids.get(self, self.stored_id))
 
     @property
     def exists(self) -> bool:
