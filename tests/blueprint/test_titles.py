@@ -30,7 +30,7 @@ def title_pairs(session):
 
 
 @needs_shared
-@pytest.mark.parametrize(("project_left_out", "least"), [(False, 0.95), (True, 0.93)])
+@pytest.mark.parametrize(("project_left_out", "least"), [(False, 0.95), (True, 0.95)])
 def test_titles_match_those_the_editor_saved(corpus_session, project_left_out, least):
     pairs = Counter()
     for session in map(corpus_session, projects()):
