@@ -17,6 +17,7 @@ BUILT_IN = {
     "discard": "loomle_core.cli.work:discard",
     "undo": "loomle_core.cli.work:undo",
     "check": "loomle_core.cli.check:check",
+    "verify": "loomle_core.cli.verify:verify",
     "schema": "loomle_core.cli.about:schema",
     "status": "loomle_core.cli.about:status",
     "fmt": "loomle_core.cli.fmt:fmt",

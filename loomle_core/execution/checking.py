@@ -1,17 +1,21 @@
 """Running every plugin's checks over packages."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from loomle_core.contract.extensions import Check, Finding
 from loomle_core.execution.failures import as_refusal
 from loomle_core.progress import report_progress
 from loomle_core.project.names import fold, split_object_path
+from loomle_core.project.uses import links_of
 from loomle_core.project.workspace import Workspace
 from loomle_core.sal.diagnostics import SalError
 
 # These packages may be perfectly sound; we only cannot look inside them.
 _UNCHECKABLE = ("lfs_pointer", "cooked", "too_old", "too_new", "too_large")
+_MOST_NAMED = 5
 
 
 def packages_at(workspace: Workspace, paths: Sequence[str]) -> list[str]:
@@ -65,3 +69,28 @@ def check_packages(
             findings.append(Finding(code, cause.message, severity="warning" if skipped else "error"))
         workspace.release(name)
         yield name, findings
+
+
+def missing_assets(workspace: Workspace, names: Sequence[str]) -> dict[str, list[str]]:
+    """The project's packages that these refer to and that have no file, each with those that refer to it."""
+    mounts, referrers = workspace.project.mounts, dict[str, list[str]]()
+    for done, name in enumerate(names):
+        report_progress("Checking references", done, len(names))
+        with suppress(SalError):  # `check_packages` reports an unreadable one
+            for link in links_of(workspace.read(name), is_draft=False):
+                referrers.setdefault(link.package, []).append(name)
+        workspace.release(name)
+    ours = (name for name in sorted(referrers) if mounts.is_mounted(name) and not mounts.is_engine_content(name))
+    return {name: referrers[name] for name in ours if not (mounts.file_of(name) or workspace.is_unsaved(name))}
+
+
+def summary_of_missing(missing: Mapping[str, Sequence[str]]) -> Finding:
+    """One warning for all, since a checkout without its art lacks hundreds."""
+    if len(missing) <= _MOST_NAMED:
+        listed = [f"{name} (used by {users[0]}{' and others' * (len(users) > 1)})" for name, users in missing.items()]
+    else:
+        folders = Counter("/".join(name.split("/")[:-1][:3]) for name in missing)
+        listed = [f"{count} under {folder}" for folder, count in folders.most_common(_MOST_NAMED)]
+        listed += ["and more"] * (len(folders) > _MOST_NAMED)
+    message = f"Referenced assets that are missing ({len(missing)}): {', '.join(listed)}. `--format json` lists all."
+    return Finding("package.missing_assets", message, severity="warning")

@@ -153,6 +153,17 @@ class Ledger:
         rows = self._rows("SELECT package, file, written, before FROM backups WHERE save = ?", save)
         return [Backup(package, self._root / os.fsdecode(file), *rest) for package, file, *rest in rows]
 
+    def saved_packages(self) -> list[str]:
+        """Those that a save still on record wrote."""
+        return [name for (name,) in self._rows("SELECT DISTINCT package FROM backups ORDER BY package")]
+
+    def earliest_backup(self, package: str) -> bytes | None:
+        """What one of `saved_packages` held before the first of those saves. None if that made it."""
+        before: bytes | None = self._rows(
+            "SELECT before FROM backups WHERE package = ? ORDER BY save LIMIT 1", package
+        )[0][0]
+        return before
+
     def _rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         database = self._open(create=False)
         return database.execute(sql, values).fetchall() if database else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from loomle_core.api import Operations, Workspace, fold
+from loomle_core.api import Finding, Operations, Package, Workspace, fold
 from loomle_statetree.edits.bindings import misfits
 from loomle_statetree.edits.common import Patch
 from loomle_statetree.flow import context_for, edge_of, unbound
@@ -38,6 +38,12 @@ def compile_tree(patch: Patch, opened: OpenTree) -> None:
     for each in found:
         patch.effect(f"{each.severity} {each}")
     patch.effect("checked from files; nothing was compiled")
+
+
+def check_compiles(workspace: Workspace, package: Package) -> Iterator[Finding]:
+    if package.version.engine >= (5, 2) and (tree := tree_in(package)):
+        for each in messages(workspace, tree):
+            yield Finding("compile.state_tree", str(each), tree.asset.path, each.severity)
 
 
 def messages(workspace: Workspace, tree: Tree) -> Iterator[Message]:

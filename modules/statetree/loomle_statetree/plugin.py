@@ -8,10 +8,12 @@ from loomle_core.api import (
     Cascade,
     Check,
     Domain,
+    Finding,
     Form,
     Forwarding,
     OpenTarget,
     Operations,
+    Package,
     Palette,
     Target,
     TargetSpec,
@@ -33,6 +35,12 @@ def _expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form
     from loomle_statetree.expansion import expand
 
     return expand(forwarding, statement)
+
+
+def _check_compiles(workspace: Workspace, package: Package) -> Iterable[Finding]:
+    from loomle_statetree.compiling import check_compiles
+
+    return check_compiles(workspace, package)
 
 
 @hookimpl
@@ -79,6 +87,7 @@ def loomle_checks() -> Iterable[Check]:
     from loomle_statetree.checks import check_tree
 
     yield Check(check_tree)
+    yield Check(_check_compiles, structural=False)
 
 
 @hookimpl
