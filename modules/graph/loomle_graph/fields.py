@@ -28,7 +28,7 @@ def own_fields(request: Request[OpenGraph], subject: object) -> Iterator[Field]:
 @operations.fields(on=Node)
 def node_fields(request: Request[OpenGraph], node: Node) -> Iterator[Field]:
     why = request.opened.why_read_only
-    fields = {name: Field(name, why=why) for name in ("id", "type", "graph", "at", "size")}
+    fields = {name: Field(name, why=why) for name in ("id", "type", "graph", "at", "size", "NodeComment")}
     fields |= {tag.name: Field(tag.name, why=why) for tag in field_tags(node)}
     if not why:
         fields |= {each.name: each for each in writable_fields(request, node)}

@@ -174,7 +174,8 @@ class NodeKind:
         current = {each.name: WireType.of(pin.type) for each in declared if each.tie and (pin := self.pin_for(each))}
         shared = {each.tie: current[each.name] for each in declared if each.name in current}
         # A map knows its value type even while its value pins are being renumbered.
-        shared = {VALUE: each.value for each in current.values() if each.value} | shared
+        if value := next((each.value for each in current.values() if each.value), None):
+            shared.setdefault(VALUE, value)
         return [_resolved(each, current.get(each.name), shared.get(each.tie)) for each in declared]
 
     def ties(self) -> list[tuple[Pin, PinSpec]]:
