@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from loomle_blueprint.model import Graph, Node, is_exec, pin_names
@@ -25,70 +25,109 @@ _ZERO = re.compile(r"false|None|0(\.0*)?(, ?0(\.0*)?)*", re.IGNORECASE)
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,14})")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?")
 _LONGEST_ALIAS = 40
+_MOST_KEPT = 64
 
 
 class End(NamedTuple):
-    item: "Item"
+    ref: str
     pin: str
+
+
+class Entry(NamedTuple):
+    """A node as it is printed, with its links to the nodes before it. It keeps no package in memory."""
+
+    ref: str
+    alias: str
+    tag: str
+    fields: dict[str, object]
+    layout: dict[str, object]
+    links: list[tuple[End, End]]
 
 
 @dataclass(eq=False, slots=True)
 class Item:
-    """A node, with its links to the nodes that are printed before it."""
-
     node: Node
+    pins: list[Pin]
     ref: str
     position: tuple[int, int]
-    links: list[tuple[End, End]] = field(default_factory=list)
     boxed: int = 0
+
+
+def _show(query: QueryRequest[OpenGraph], entry: Entry) -> None:
+    out = query.out
+
+    def reference(end: End) -> Member | StableRef:
+        """A node on an earlier page has no alias on this one."""
+        alias: Local | None = out.printed.get((end.ref,))
+        return Member(alias, (end.pin,)) if alias else StableRef(end)
+
+    fields = entry.fields | entry.layout if query.wants("layout") else entry.fields
+    out.printed[entry.ref,] = out.bind(entry.alias, fields, entry.tag)
+    for source, destination in entry.links:
+        out.edge(reference(source), reference(destination))
 
 
 @operations.collection(
     "outline",
     "The whole graph in reading order: every node, link and non-default pin value. Start here.",
-    show=lambda query, item: _show(query, item),
+    show=_show,
     details=["layout"],
     notices_edits=True,
     files_only=True,
     page_size=200,
 )
-def outline(query: QueryRequest[OpenGraph], opened: OpenGraph) -> list[Item]:
-    items = _items(opened.graph)
-    links = sum(len(item.links) for item in items)
-    query.out.comment(f"{opened.graph.name}: {len(items)} nodes, {links} links")
-    if why := opened.graph.why_read_only:
+def outline(query: QueryRequest[OpenGraph], opened: OpenGraph) -> list[Entry]:
+    graph, workspace = opened.graph, query.workspace
+    # Titles depend on other assets, so what is kept goes whenever a fact changes.
+    kept: dict[object, list[Entry]] = workspace.reflection.cached("outlines", dict, authored=True)
+    key = graph.export.path, workspace.revision(graph.package.name)
+    entries = kept[key] = kept.pop(key, []) or list(_entries(opened))
+    if len(kept) > _MOST_KEPT:
+        del kept[next(iter(kept))]
+    query.out.comment(f"{graph.name}: {len(entries)} nodes, {sum(len(each.links) for each in entries)} links")
+    if why := graph.why_read_only:
         query.out.comment(f"read-only: {why}")
-    return items
+    return entries
 
 
-def _items(graph: Graph) -> list[Item]:
+def _entries(opened: OpenGraph) -> Iterator[Entry]:
+    ends: dict[int, End] = {}
+    for item in _with_boxes(_reading_order(_items(opened.graph))):
+        links, values = [], {}
+        for pin, name in zip(item.pins, pin_names(item.pins), strict=True):
+            if pin.links:
+                end = ends[id(pin)] = End(item.ref, name)
+                earlier = (ends[id(other)] for other in neighbours(pin) if id(other) in ends)
+                links += [(end, other) if pin.is_output else (other, end) for other in earlier]
+            elif not pin.flags & Pin.HIDDEN and (text := _changed_value(pin)) is not None:
+                values[name] = _typed(pin.type.category, text)
+        title = opened.kinds.of(item.node).title()
+        alias = _NOT_A_WORD.sub("_", title).strip("_")[:_LONGEST_ALIAS] or "Node"
+        fields = {"id": StableRef((item.ref,)), "title": None if alias == title.replace(" ", "_") else title}
+        more = {**_notes(item.node), "nodes": item.boxed or None, "pins": values or None}
+        shown = {name: value for name, value in (fields | more).items() if value is not None}
+        yield Entry(item.ref, alias, _tag(item.node), shown, {"at": item.position, "size": item.node.size}, links)
+
+
+def _items(graph: Graph) -> dict[Export, Item]:
     nodes, blueprint = graph.nodes, graph.blueprint
     ids = [node.id for node in nodes]
-    others = [each.id for each in (*blueprint.declarations, *blueprint.components, *graph.local_variables, graph.root)]
+    members = (blueprint.declarations, blueprint.components, graph.local_variables)
+    others = [graph.root.id, *(each.id for listed in members for each in listed)]
     sharing = Counter(id[:8] for id in (*ids, *others))
-    items = {
-        node.export: Item(node, id[:8] if sharing[id[:8]] == 1 else id, node.position)
+    return {
+        node.export: Item(node, node.pins, id[:8] if sharing[id[:8]] == 1 else id, node.position)
         for node, id in zip(nodes, ids, strict=True)
     }
-    ordered = _reading_order(items)
-    ends: dict[int, End] = {}
-    for item in ordered:
-        pins = item.node.pins
-        for pin, name in zip(pins, pin_names(pins), strict=True):
-            if pin.links:
-                end = ends[id(pin)] = End(item, name)
-                earlier = (ends[id(other)] for other in neighbours(pin) if id(other) in ends)
-                item.links += [(end, other) if pin.is_output else (other, end) for other in earlier]
-    return _with_boxes(ordered)
 
 
 def _reading_order(items: dict[Export, Item]) -> list[Item]:
     """From each entry along execution, depth first. A node comes after the pure nodes that feed it."""
-    runs = {item for item in items.values() if any(map(is_exec, item.node.pins))}
+    runs = {item for item in items.values() if any(map(is_exec, item.pins))}
     following: dict[Item, list[Item]] = {item: [] for item in items.values()}
     feeders: dict[Item, list[Item]] = {item: [] for item in items.values()}
     for item in items.values():
-        for pin in item.node.pins:
+        for pin in item.pins:
             if pin.links and pin.is_output == is_exec(pin):
                 linked = [items[link.node] for link in pin.links if link and link.node in items]
                 (following if pin.is_output else feeders)[item] += linked
@@ -130,31 +169,16 @@ def _with_boxes(ordered: list[Item]) -> list[Item]:
     return sorted(ordered, key=places.__getitem__)
 
 
-def _show(query: QueryRequest[OpenGraph], item: Item) -> None:
-    out, node = query.out, item.node
-    title = query.opened.kinds.of(node).title()
-    alias = _NOT_A_WORD.sub("_", title).strip("_")[:_LONGEST_ALIAS] or "Node"
-    fields: dict[str, object] = {"id": StableRef((item.ref,))}
-    if alias != title.replace(" ", "_"):
-        fields["title"] = title
-    if not node.is_enabled:
-        fields["enabled"] = False
-    if node.get("bHasCompilerMessage"):
-        fields["message"] = str(node.get("ErrorMsg", ""))
+def _notes(node: Node) -> dict[str, object]:
+    is_enabled, comment = node.is_enabled, node.comment
     # The Editor's own note on an event that it placed and that nobody uses yet.
-    if (comment := node.comment) and not (comment.startswith("This node is disabled") and "enabled" in fields):
-        fields["comment"] = comment
-    if item.boxed:
-        fields["nodes"] = item.boxed
-    if function := node.get("SelectedFunctionName"):
-        fields["function"] = function
-    if values := dict(_values(node.pins)):
-        fields["pins"] = values
-    if query.wants("layout"):
-        fields |= {"at": item.position, "size": node.size}
-    out.printed[item] = out.bind(alias, fields, _tag(node))
-    for source, destination in item.links:
-        out.edge(_reference(query, source), _reference(query, destination))
+    is_stock = not is_enabled and comment.startswith("This node is disabled")
+    return {
+        "enabled": None if is_enabled else False,
+        "message": str(node.get("ErrorMsg", "")) if node.get("bHasCompilerMessage") else None,
+        "comment": None if is_stock else comment or None,
+        "function": node.get("SelectedFunctionName"),
+    }
 
 
 def _tag(node: Node) -> str:
@@ -164,18 +188,6 @@ def _tag(node: Node) -> str:
     if name.endswith("Event") or name == "K2Node_EnhancedInputAction":
         return "event"
     return "call" if "FunctionReference" in node.properties and not name.startswith("K2Node_Function") else "node"
-
-
-def _reference(query: QueryRequest[OpenGraph], end: End) -> Member | StableRef:
-    """A node on an earlier page has no alias on this one."""
-    alias: Local | None = query.out.printed.get(end.item)
-    return Member(alias, (end.pin,)) if alias else StableRef((end.item.ref, end.pin))
-
-
-def _values(pins: list[Pin]) -> Iterator[tuple[str, object]]:
-    for place, pin in enumerate(pins):
-        if not (pin.links or pin.flags & Pin.HIDDEN) and (text := _changed_value(pin)) is not None:
-            yield pin_names(pins)[place], _typed(pin.type.category, text)
 
 
 def _changed_value(pin: Pin) -> str | None:

@@ -2,7 +2,7 @@
 
 from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import Graph, Node, is_exec
-from loomle_core.api import Svg
+from loomle_core.api import Pin, Svg
 from loomle_graph.drawing.colours import BACKGROUND, GRID_LINE, TEXT, box_colour, pin_colour
 from loomle_graph.drawing.nodes import draw_node, pin_x
 from loomle_graph.layout.boxes import font_pixels, heading_height, heading_lines
@@ -53,7 +53,7 @@ def _draw_box(svg: Svg, node: Node, box: Block) -> None:
 
 
 def _draw_wires(svg: Svg, faces: dict[Node, Face]) -> None:
-    ends = {}
+    ends: dict[int, tuple[Pin, int, int]] = {}
     for node, face in faces.items():
         x, y = node.position
         ends |= {id(each.pin): (each.pin, x + pin_x(face, each), y + each.y) for each in face.pins}

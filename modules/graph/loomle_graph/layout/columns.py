@@ -46,7 +46,10 @@ def find_columns(trees: Mapping[Block, Rect], flow: Flow, homes: Homes) -> dict[
     exits: dict[Block, int] = defaultdict(int)
     for wire in flow.forward:
         exits[wire.source] += wire.is_exec
-    running, between_boxes, data, data_between_boxes = [], [], [], []
+    running: list[Rule] = []
+    between_boxes: list[Rule] = []
+    data: list[Rule] = []
+    data_between_boxes: list[Rule] = []
     for wire in flow.forward:
         source, target = flow.heads[wire.source], flow.heads[wire.target]
         if source is target:

@@ -27,10 +27,30 @@ BUBBLE_LINE = 15
 _WIDEST_BUBBLE = 600
 
 _SYMBOLS = {
-    "Add": "+", "Subtract": "-", "Multiply": "\u00d7", "Divide": "÷", "Percent": "%", "Dot": "dot", "Not": "NOT",
-    "Less": "<", "LessEqual": "<=", "Greater": ">", "GreaterEqual": ">=", "EqualEqual": "==", "NotEqual": "!=",
-    "BooleanAND": "AND", "BooleanOR": "OR", "BooleanNAND": "NAND", "BooleanNOR": "NOR", "BooleanXOR": "XOR",
-    "Conv": "•", "Abs": "ABS", "FMin": "MIN", "FMax": "MAX", "Min": "MIN", "Max": "MAX",
+    "Add": "+",
+    "Subtract": "-",
+    "Multiply": "\u00d7",
+    "Divide": "÷",
+    "Percent": "%",
+    "Dot": "dot",
+    "Not": "NOT",
+    "Less": "<",
+    "LessEqual": "<=",
+    "Greater": ">",
+    "GreaterEqual": ">=",
+    "EqualEqual": "==",
+    "NotEqual": "!=",
+    "BooleanAND": "AND",
+    "BooleanOR": "OR",
+    "BooleanNAND": "NAND",
+    "BooleanNOR": "NOR",
+    "BooleanXOR": "XOR",
+    "Conv": "•",
+    "Abs": "ABS",
+    "FMin": "MIN",
+    "FMax": "MAX",
+    "Min": "MIN",
+    "Max": "MAX",
 }
 _CLASS_SYMBOLS = {"K2Node_GetArrayItem": "GET", "K2Node_EnumEquality": "==", "K2Node_EnumInequality": "!="}
 _CONTAINER_LIBRARIES = ("KismetArrayLibrary", "BlueprintMapLibrary", "BlueprintSetLibrary")
@@ -178,7 +198,11 @@ def _number(text: str) -> str:
 
 
 def _measure(face: Face) -> None:
-    sides = [[each for each in face.pins if each.pin.is_output == is_output] for is_output in (False, True)]
+    in_header = [each for each in face.pins if face.title and _is_event_handle(each)]
+    for each in in_header:
+        each.y = 14
+    in_rows = [each for each in face.pins if not each.y]
+    sides = [[each for each in in_rows if each.pin.is_output == is_output] for is_output in (False, True)]
     left, right = (max((each.width for each in side), default=0) for side in sides)
     rows = max(1, *map(len, sides))
     if face.shape == "knot":
@@ -189,7 +213,7 @@ def _measure(face: Face) -> None:
         face.width, face.height, first = max(left + right + 16, 112), rows * ROW + 8, 24
     elif face.shape == "compact":
         middle = max(text_width(face.title, SYMBOL_SIZE), 24)
-        face.width, face.height, first = left + middle + right + 16, rows * ROW, 16
+        face.width, face.height, first = left + middle + right + 16, rows * ROW, 16 + 8 * _runs(face)
     else:
         heading = max(text_width(face.title, TITLE_SIZE) * 21 // 20, text_width(face.subtitle, LABEL_SIZE))
         first = face.header + 12
@@ -199,6 +223,10 @@ def _measure(face: Face) -> None:
         for row, each in enumerate(side):
             each.y = first + centring + row * ROW
     face.height += SMALL_ROW * (face.has_advanced_pins + bool(face.banner))
+
+
+def _is_event_handle(shown: PinFace) -> bool:
+    return shown.pin.name == "OutputDelegate" and not shown.label
 
 
 def _runs(face: Face) -> bool:

@@ -64,15 +64,16 @@ class _Island:
         self._pieces = pieces
         self._placed: set[Piece] = set()
         self._skyline = Skyline()
+        self._in_lanes = {end for piece in pieces for link in _runs(piece.leaving) for end in (piece, link.target)}
 
     def place(self) -> None:
         entries = [piece for piece in self._pieces if _runs(piece.leaving) and not _runs(piece.arriving)]
-        entries = [piece for piece in entries if not piece.blocks[0].is_knot]
+        entries = [piece for piece in entries if not _closes_loop(piece)]
         above: Piece | None = None
         for entry in sorted(entries, key=lambda piece: piece.former_y):
             self._place_from(entry, above)
             above = entry
-        for piece in sorted(self._pieces, key=lambda piece: not _runs(piece.leaving) and bool(piece.leaving)):
+        for piece in sorted(self._pieces, key=lambda piece: (not _leads(piece), bool(piece.leaving))):
             self._place_from(piece, None)
 
     def _place_from(self, start: Piece, above: Piece | None) -> None:
@@ -85,7 +86,7 @@ class _Island:
             for piece in lane:
                 suppliers = sorted(piece.arriving, key=lambda link: link.end)
                 later = [link.target for link in _runs(piece.leaving)]
-                later += [link.source for link in suppliers if not _runs(link.source.leaving + link.source.arriving)]
+                later += [link.source for link in suppliers if link.source not in self._in_lanes]
                 waiting += reversed(later)
 
     def _lane(self, first: Piece, above: Piece | None) -> list[Piece]:
@@ -130,6 +131,15 @@ class _Island:
         leaving = (link for piece in lane for link in piece.leaving if link.target not in own)
         joining = next((link for link in leaving if link.target in self._placed), None)
         return joining.end - joining.start - GRID // 2 if joining else -lane[0].blocks[0].y
+
+
+def _leads(piece: Piece) -> bool:
+    return bool(_runs(piece.leaving)) or (piece.blocks[0].runs and not _runs(piece.arriving))
+
+
+def _closes_loop(piece: Piece) -> bool:
+    """The flow marks the wire from a return lane into its loop as data."""
+    return piece.blocks[0].is_knot and any(not link.wire.is_exec for link in piece.leaving)
 
 
 def _runs(links: list[Link]) -> list[Link]:

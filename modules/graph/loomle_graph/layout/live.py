@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from loomle_core.api import Binding, Edge, Form, Forwarding, Local, Member, ObjectExpr, Page, Query, SalError, StableRef
+from loomle_core.api import Binding, Edge, Form, Forwarding, Member, ObjectExpr, Page, Query, SalError, StableRef
 from loomle_graph.layout.faces import ROW, face_of
 from loomle_graph.layout.parts import arrange_chosen
 from loomle_graph.layout.rigid import arrange_rigid
@@ -103,7 +103,7 @@ class _LiveGraph:
         """Returns the nodes whose links are now all known."""
         objects, edges, _ = self._ask(Form("context", {"target": StableRef((seed,)), "depth": _DEPTH}))
 
-        def end(ref: Member | Local | Any) -> tuple[str, str]:
+        def end(ref: Any) -> tuple[str, str]:
             return objects[ref.object]["id"], objects[ref]["id"]
 
         pairs = []

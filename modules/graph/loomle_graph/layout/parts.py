@@ -135,7 +135,6 @@ class _Placer:
 
 def _grown(contents: Rect, boxes: list[Block]) -> Iterator[tuple[Block, Rect]]:
     for box in boxes:
-        if interior(box).holds(contents):
-            return
-        contents = around([box.rect, frame(box, contents)])
-        yield box, contents
+        if not interior(box).holds(contents):
+            contents = around([box.rect, frame(box, contents)])
+            yield box, contents

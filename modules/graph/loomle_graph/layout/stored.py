@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import Graph, Node, is_exec
-from loomle_core.api import INT
+from loomle_core.api import INT, Pin
 from loomle_graph.layout.faces import bubble_size, face_of
 from loomle_graph.layout.parts import arrange_new
 from loomle_graph.layout.sketch import Block, Sketch, Wire, snap_up
@@ -25,7 +25,7 @@ class StoredSketch:
     def __init__(self, kinds: NodeKinds, graph: Graph) -> None:
         self._kinds = kinds
         self.blocks: dict[Node, Block] = {}
-        ends = {}
+        ends: dict[int, tuple[Pin, Block, int]] = {}
         for node in graph.nodes:
             if node.class_name == COMMENT_CLASS:
                 self.blocks[node] = box_of(node)
