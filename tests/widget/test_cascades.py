@@ -100,8 +100,9 @@ def test_navigation_follows(opened):
 def test_losing_an_event_or_tracks_takes_force(opened, asset, name):
     asset = opened(asset)
     refusal = asset.patch(f"remove t.{name}", refused=INVALID).diagnostics[0]
+    unrelated = ("ComponentDelegateBindings", "CategorySorting")  # compiled output, and a category called Slider
     asset.commit(refusal.suggestion.rpartition("with: ")[2])
-    assert [each for each in holders(asset, name) if each[0] != "ComponentDelegateBinding"] == []
+    assert [each for each in holders(asset, name) if each[1][0] not in unrelated] == []
     assert name not in asset.fields()
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from loomle_widget.checks import check_widgets
 from tests.shared import CORPUS, needs_shared
 from tests.support import Session
 from tests.widget.trees import COUNTER, HUD, LAYOUT, NAME_PLATE, PLAY_GAME, PRESS_KEY, SLIDER, TOUCH, Asset
@@ -42,7 +43,8 @@ def test_counts_are_the_census_and_every_tree_is_sound(root, tmp_path):
         assert f"widgets: {row['widgets']}" in asset.query("summary").comments
         shown = [each for each in asset.query("tree depth 99").values.values() if "type" in each]
         assert len({each["id"] for each in shown}) == int(row["widgets"])
-        assert [each for each in session.findings(asset.name) if each.code.startswith("widget.")] == []
+        with session.workspace() as workspace:
+            assert list(check_widgets(workspace, workspace.read(asset.name))) == []
 
 
 @pytest.mark.covers("widget.query.target", "widget.query.summary")

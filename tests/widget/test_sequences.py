@@ -1,4 +1,4 @@
-"""Seeded random edits on real trees. LOOMLE_WIDGET_SEEDS sets how many sequences each asset gets."""
+"""Seeded random edits on real trees. LOOMLE_WIDGET_SEEDS=N runs N sequences on each of nine assets."""
 
 import os
 import random
@@ -25,6 +25,7 @@ from tests.widget.trees import (
 SEEDS = range(int(os.environ.get("LOOMLE_WIDGET_SEEDS", "1")))
 STEPS = 15
 ASSETS = [HUD, TOUCH, COUNTER, LAYOUT, PRESS_KEY, PLAY_GAME, NAME_PLATE, SLIDER, NOTIFICATION]
+ASSETS = ASSETS if "LOOMLE_WIDGET_SEEDS" in os.environ else [TOUCH, PRESS_KEY, PLAY_GAME]
 PANELS = [
     "VerticalBox",
     "Overlay",

@@ -81,6 +81,10 @@ def loomle_palettes(domain: str) -> Iterable[Palette]:
         from loomle_widget.palette import ClassPalette, ImagePalette
 
         yield from (ClassPalette(), ImagePalette())
+    elif domain == "asset":
+        from loomle_widget.creation import NewWidgetBlueprints
+
+        yield NewWidgetBlueprints()
 
 
 @hookimpl

@@ -81,13 +81,12 @@ def _rehang(edit: TreeEdit, widget: Widget, position: Position) -> None:
 
 
 def remove(edit: TreeEdit, widget: Widget, force: bool = False) -> None:
-    _forget(edit, widget, widget.subtree, force)
+    _forget(edit, widget.subtree, f"invoke @{widget.id} Remove(force: true)", force)
     _delete(edit, widget)
 
 
-def _forget(edit: TreeEdit, top: Widget, widgets: Sequence[Widget], force: bool) -> None:
-    """Remove what names these Widgets."""
-    line = f"invoke @{top.id} Remove(force: true)"
+def _forget(edit: TreeEdit, widgets: Sequence[Widget], line: str, force: bool = False) -> None:
+    """Remove what names these Widgets. A refusal offers `line`."""
     for each in needs_cascade(edit, widgets):
         warn_if_bound(edit, each)
         cascade(edit.patch, MemberChange(declaration_of(each), "removed"), force=force, forced_line=line)
@@ -173,7 +172,8 @@ def promote(edit: TreeEdit, widget: Widget, child: Widget) -> None:
             supported=[f"@{each.id} ({each.name})" for each in allowed] or None,
         )
     kept, old = set(child.subtree), child.slot
-    _forget(edit, widget, [each for each in widget.subtree if each not in kept], force=False)
+    line = f"a `move` of {child.name} to another parent, and then invoke @{widget.id} Remove(force: true)"
+    _forget(edit, [each for each in widget.subtree if each not in kept], line)
     detach(edit, child)
     take_place(edit, widget, child)
     warn_of_slot_animations(edit, child, old)
