@@ -230,6 +230,14 @@ def graph_fields(patch: Patch, graph: Graph) -> Iterator[Field]:
     )
     yield field(
         patch,
+        "Const",
+        "bool",
+        lambda _, value: _set_const(patch, graph, flag_of(value, "Const")),
+        lambda _: _set_const(patch, graph, False),
+        why,
+    )
+    yield field(
+        patch,
         "Access",
         " | ".join(functions.ACCESS),
         lambda _, value: functions.set_access(graph, choice_of(patch, value, "Access", list(functions.ACCESS))),
@@ -247,6 +255,12 @@ def graph_fields(patch: Patch, graph: Graph) -> Iterator[Field]:
 )
 def set_pure(patch: Patch, graph: Graph, *, pure: bool, force: bool = False) -> None:
     report(patch, _set_pure(patch, graph, pure, force))
+
+
+def _set_const(patch: Patch, graph: Graph, const: bool) -> bool:
+    if changed := functions.set_const(graph, const):
+        cascades.change_signature(patch, graph, forced_line="the Editor")
+    return changed
 
 
 def _set_pure(patch: Patch, graph: Graph, pure: bool, force: bool = False) -> bool:

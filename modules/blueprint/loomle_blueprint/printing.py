@@ -14,6 +14,7 @@ from loomle_blueprint.model.inherited import (
 )
 from loomle_blueprint.values import metadata_entries, name_or_none, saved_fields
 from loomle_core.api import (
+    FUNC,
     Local,
     Member,
     Name,
@@ -157,7 +158,12 @@ class Printer:
             "InterfaceGuid": str(guid) if (guid := graph.get("InterfaceGuid")) else None,
         }
         pure, access, category = details(graph)
-        fields |= {"Pure": pure or None, "Access": None if access == "Public" else Name(access)}
+        is_const = bool(graph.entry and graph.entry.get("ExtraFlags", 0) & FUNC.Const)
+        fields |= {
+            "Pure": pure or None,
+            "Const": is_const or None,
+            "Access": None if access == "Public" else Name(access),
+        }
         alias = self.out.bind(graph.name, fields | {"Category": category or None})
         if parent := graph.parent:
             self.out.comment(f"nested in: {parent.name}")

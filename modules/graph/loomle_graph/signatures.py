@@ -33,7 +33,7 @@ from loomle_core.api import (
     fold,
     format_expr,
 )
-from loomle_graph.editing import Patch, default_text, editing
+from loomle_graph.editing import Patch, default_text, editing, why_read_only
 from loomle_graph.opened import OpenGraph
 
 operations = Operations()
@@ -151,9 +151,9 @@ def remove_parameter(patch: Patch, subject: NodePin, *, force: bool = False) -> 
     _propagate(patch, side)
 
 
-def _move(patch: Patch, subject: NodePin, anchor: NodePin, after: bool) -> None:
+def _move(patch: Patch, subject: NodePin, anchor: object, after: bool) -> None:
     side, record = _parameter(subject)
-    other = parameter_at(anchor)
+    other = parameter_at(anchor) if isinstance(anchor, NodePin) else None
     if other is None or other.side != side or fold(other.record.name) == fold(record.name):
         raise SalError("resolution.invalid_anchor", "The anchor must be another parameter on the same side.")
     before = [fold(each.name) for each in side.parameters]
@@ -165,12 +165,12 @@ def _move(patch: Patch, subject: NodePin, anchor: NodePin, after: bool) -> None:
 
 
 @operations.invoke("MoveParameterBefore", "Put a parameter before another.", on=NodePin, available=_why_no_parameter)
-def move_before(patch: Patch, subject: NodePin, *, anchor: NodePin, force: bool = False) -> None:
+def move_before(patch: Patch, subject: NodePin, *, anchor: object, force: bool = False) -> None:
     _move(patch, subject, anchor, after=False)
 
 
 @operations.invoke("MoveParameterAfter", "Put a parameter after another.", on=NodePin, available=_why_no_parameter)
-def move_after(patch: Patch, subject: NodePin, *, anchor: NodePin, force: bool = False) -> None:
+def move_after(patch: Patch, subject: NodePin, *, anchor: object, force: bool = False) -> None:
     _move(patch, subject, anchor, after=True)
 
 
@@ -218,6 +218,18 @@ def _delegate_like(patch: Patch, text: str) -> Function:
     else:
         return found
     raise SalError("validation.signature_incompatible", f"A dispatcher cannot copy {found.name}: {problem}.")
+
+
+@operations.invoke(
+    "Refresh",
+    "Rebuild its pins, after what it calls or uses was changed in C++ or elsewhere.",
+    on=Node,
+    available=why_read_only,
+    files_only=True,
+)
+def refresh(patch: Patch, node: Node) -> None:
+    with editing(patch) as edit:
+        rebuild(edit, [node])
 
 
 # Fields

@@ -217,7 +217,8 @@ def use_internal_curve(patch: Patch, node: Node, *, TrackName: str) -> None:
     track = track_of(node, TrackName)
     if not track.is_external:
         raise SalError(_TRACK_INVALID, f"The track {track.name} has its own curve already.")
-    timelines.use_internal_curve(_timeline(node), track, track.curve and _curve_asset(patch, track.curve.path))
+    source = _curve_asset(patch, track.curve.path) if track.curve else None
+    timelines.use_internal_curve(_timeline(node), track, source)
 
 
 def _curve_asset(patch: Patch, path: str) -> Export:

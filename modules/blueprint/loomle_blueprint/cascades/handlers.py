@@ -27,7 +27,7 @@ def follow_dispatcher(propagation: Propagation, event: Node) -> bool:
     """Give a bound custom event the dispatcher's parameters, and update its own callers. False for any other node."""
     reflection, member = propagation.workspace.reflection, propagation.member
     dispatcher = reflection.property(member.owner, member.name)
-    signature = dispatcher and reflection.signature(dispatcher.type)
+    signature = reflection.signature(dispatcher.type) if dispatcher else None
     if event.class_name != CUSTOM_EVENT or signature is None:
         return False
     side, records = Side(event), NodeKinds(propagation.workspace).of(event).records
@@ -35,11 +35,9 @@ def follow_dispatcher(propagation: Propagation, event: Node) -> bool:
     # An event may have been bound under names of its own, which only its parameters' places tie to the dispatcher's.
     old = [each.name for each in side.parameters]
     new = [each.name for each in signature.parameters]
-    own_names = {fold(name) for name in old} - {fold(name) for name in (*new, *renamed)}
-    if own_names and len(old) == len(new):
-        new = [name if fold(name) in own_names else theirs for name, theirs in zip(old, new, strict=True)]
-    elif own_names and (len(own_names) > 1 or len(new) != len(old) - 1):
-        return False
+    known = {fold(name) for name in (*new, *renamed)}
+    if len(old) <= len(new):
+        new[: len(old)] = [theirs if fold(own) in known else own for own, theirs in zip(old, new, strict=False)]
     event.export.user_pins = []
     for name, parameter in zip(new, signature.parameters, strict=True):
         kind = side.declared_type(records.pin_type(parameter_type(parameter)))

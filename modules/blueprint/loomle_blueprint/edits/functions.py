@@ -39,6 +39,10 @@ def set_pure(graph: Graph, pure: bool) -> bool:
     return _set_flags(graph, FUNC.BlueprintPure, FUNC.BlueprintPure * pure)
 
 
+def set_const(graph: Graph, const: bool) -> bool:
+    return _set_flags(graph, FUNC.Const, FUNC.Const * const)
+
+
 def set_access(graph: Graph, access: str) -> bool:
     return access != details(graph)[1] and _set_flags(graph, sum(ACCESS.values()), ACCESS[access])
 

@@ -17,6 +17,7 @@ from loomle_core.api import (
 )
 
 _K2_SCHEMA = "/Script/BlueprintGraph.EdGraphSchema_K2"
+_WIDGET_SCHEMA = "/Script/UMGEditor.WidgetGraphSchema"
 
 
 def add_graph(blueprint: Blueprint, name: str, list_name: str | None, **flags: bool) -> Graph:
@@ -37,12 +38,20 @@ def add_graph(blueprint: Blueprint, name: str, list_name: str | None, **flags: b
     return Graph(export, blueprint)
 
 
+def _own_graph(blueprint: Blueprint, name: str, list_name: str) -> Graph:
+    """A widget's own functions and macros have a schema of their own, unlike its overrides and event graphs."""
+    graph = add_graph(blueprint, name, list_name)
+    if blueprint.export.class_name.endswith("WidgetBlueprint"):
+        graph.properties["Schema"] = blueprint.package.import_object(_WIDGET_SCHEMA)
+    return graph
+
+
 def add_event_graph(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
     return add_graph(blueprint, name, "UbergraphPages")
 
 
 def add_function(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
-    return _with_entry(workspace, add_graph(blueprint, name, "FunctionGraphs"))
+    return _with_entry(workspace, _own_graph(blueprint, name, "FunctionGraphs"))
 
 
 def add_signature(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
@@ -51,7 +60,7 @@ def add_signature(workspace: Workspace, blueprint: Blueprint, name: str) -> Grap
 
 
 def add_macro(workspace: Workspace, blueprint: Blueprint, name: str) -> Graph:
-    graph, edit = add_graph(blueprint, name, "MacroGraphs"), Edit(NodeKinds(workspace))
+    graph, edit = _own_graph(blueprint, name, "MacroGraphs"), Edit(NodeKinds(workspace))
     spawn(edit, NodeSpec("K2Node_Tunnel", variant="entry"), graph)
     spawn(edit, NodeSpec("K2Node_Tunnel", variant="exit"), graph, (240, 0))
     return graph
