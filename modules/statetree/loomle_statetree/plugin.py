@@ -80,6 +80,10 @@ def loomle_palettes(domain: str) -> Iterable[Palette]:
         from loomle_statetree.palette import TreePalette
 
         yield TreePalette()
+    elif domain == "asset":
+        from loomle_statetree.creation import NewStateTrees
+
+        yield NewStateTrees()
 
 
 @hookimpl

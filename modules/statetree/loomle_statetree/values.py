@@ -35,13 +35,18 @@ class TreeValues(Values):
     @property
     def authored(self) -> list[Property]:
         """What a details panel lists, in a file of this release."""
+        return [each for each in self._current() if self.is_editable(each)]
+
+    @property
+    def saved(self) -> list[Property]:
+        """What the Editor is known to write for a new struct."""
+        known = (each for each in self._current() if each.declared or self.is_editable(each))
+        return [each for each in known if not each.flags & (CPF.Transient | CPF.SkipSerialization)]
+
+    def _current(self) -> list[Property]:
         release = self.context.release
-        listed = (each for each in self.properties if self.is_editable(each) and not each.is_deprecated)
-        return [
-            each
-            for each in listed
-            if each.name in self.stored or (each.since or release) <= release <= (each.until or release)
-        ]
+        listed = (each for each in self.properties if not each.is_deprecated)
+        return [p for p in listed if p.name in self.stored or (p.since or release) <= release <= (p.until or release)]
 
     def default_tags(self, member: Property) -> list[Tag]:
         """None where a constructor out of sight decides. The engine fills in a member that is left out."""

@@ -49,7 +49,7 @@ def new_node(patch: Patch, types: NodeTypes, type: NodeType) -> Node:
 def _defaults(values: TreeValues) -> list[Tag]:
     if values.context.release >= (5, 8):
         return []  # from then on a struct saves only what differs from its defaults
-    return [tag for member in values.authored for tag in values.default_tags(member)]
+    return [tag for member in values.saved for tag in values.default_tags(member)]
 
 
 def _base_members(types: NodeTypes, type: NodeType, path: str) -> Properties:

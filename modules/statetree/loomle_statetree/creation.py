@@ -1,0 +1,83 @@
+"""New StateTrees, for the asset Domain's `create`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from loomle_core.api import (
+    GUID,
+    OBJECT,
+    Entry,
+    Guid,
+    NewAsset,
+    Palette,
+    Properties,
+    Request,
+    asset_entry,
+    list_custom_version,
+)
+from loomle_statetree.edits.common import store
+from loomle_statetree.edits.structure import add_state
+from loomle_statetree.model import Tree, layout
+from loomle_statetree.model.context import AI_SCHEMA
+
+_STATE_TREE = f"{layout.RUNTIME}.StateTree"
+_VERSION = "28E21331501F47238110FA64EA10DA1E"
+_OLDER_VERSIONS = {(5, 2): 8, (5, 3): 10, (5, 4): 16}
+_PARAMETERS_VERSION = "59DA5D5212324948B878597870B8E98B"
+_PLUGINS = {"GameplayStateTreeModule": "GameplayStateTree", "MassAIBehavior": "MassAI"}
+
+
+class NewStateTrees(Palette):
+    files_only = True
+
+    def entries(self, request: Request[Any]) -> Iterable[Entry]:
+        yield asset_entry(
+            "asset.state_tree",
+            "State Tree",
+            _STATE_TREE,
+            _build,
+            {"Schema": "StateTreeComponentSchema"},
+            keywords="ai behavior",
+            note="For an AI controller, use StateTreeAIComponentSchema.",
+        )
+
+
+def _build(new: NewAsset) -> None:
+    reflection = new.patch.workspace.reflection
+    schema = reflection.require(new.text("Schema"), ("class",))
+    base = f"{layout.RUNTIME}.StateTreeSchema"
+    if schema.is_abstract or not reflection.is_a(schema.path, base):
+        known = [each.path for each in reflection.subclasses(base) if each.path != base]
+        raise new.refusal(f"{schema.path} is not a StateTree schema.", supported=known)
+    asset = new.start()
+    package, release = asset.package, asset.package.version.engine
+    if schema.path == AI_SCHEMA and release < (5, 4):
+        raise new.refusal(f"{schema.name} came with Unreal 5.4.")
+    list_custom_version(package, _VERSION, _OLDER_VERSIONS.get(release, 18))
+    package.registry[0].tags = {"NativeClass": f"/Script/CoreUObject.Class'{_STATE_TREE}'", "Schema": schema.path}
+    data = package.add_export("StateTreeEditorData_0", f"{layout.EDITOR}.StateTreeEditorData", asset)
+    asset.properties.set("EditorData", OBJECT, data)
+    tree = Tree(asset, data)
+    store(tree, "Schema", OBJECT, package.add_export(f"{schema.name}_0", schema.path, data, flags=0))
+    if release >= (5, 7):
+        editor_schema = package.add_export("StateTreeEditorSchema_0", f"{layout.EDITOR}.StateTreeEditorSchema", data)
+        store(tree, "EditorSchema", OBJECT, editor_schema)
+    if release >= (5, 6):
+        list_custom_version(package, _PARAMETERS_VERSION, 9)
+        store(tree, "RootParametersGuid", GUID, Guid.new())
+    else:
+        store(tree, "RootParameters", layout.STATE_PARAMETERS, Properties.of(ID=(GUID, Guid.new())))
+    store(tree, "EditorBindings", layout.BINDINGS, Properties())
+    add_state(tree.slot(tree, "SubTrees"), "Root")
+    _warn_unless_enabled(new, _PLUGINS.get(schema.path.removeprefix("/Script/").partition(".")[0]))
+
+
+def _warn_unless_enabled(new: NewAsset, plugin: str | None) -> None:
+    listed = new.patch.workspace.project.descriptor.get("Plugins")
+    entries = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    if plugin and not any(each.get("Name") == plugin and each.get("Enabled") for each in entries):
+        new.patch.out.warn(
+            "validation.plugin_not_enabled",
+            f"The tree's schema needs the plugin {plugin}, which the .uproject file does not enable.",
+            suggestion=f'Unless another plugin enables it, add {{"Name": "{plugin}", "Enabled": true}} to "Plugins".',
+        )
