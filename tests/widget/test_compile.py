@@ -2,6 +2,7 @@
 
 import pytest
 
+from loomle_core.execution.checking import check_packages
 from tests.editor_pairs import pairs
 from tests.shared import needs_shared
 from tests.widget.trees import HUD, INVALID, Asset, new
@@ -21,7 +22,9 @@ class UScoreBase : public UUserWidget
 
 def complaints(asset):
     """The texts of the Widget rules' errors in `loomle check`, which `compile` must give too."""
-    found = [each.message for each in asset.session.findings(asset.name) if each.code.startswith("compile.")]
+    with asset.session.workspace() as workspace:
+        checked = check_packages(workspace, asset.session.executor.registry.checks, [asset.name])
+        found = [each.message for _, findings in checked for each in findings if each.code.startswith("compile.")]
     session, target = asset.session, asset.session.target("blueprint", asset=asset.name)
     text = "\n".join(session.executor.patch(f"t = {target}\npatch t\ncompile", lambda: session.project).blocks)
     assert all(each[-40:] in text for each in found), text

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from loomle_blueprint.edits.variables import CONDITION, METADATA, RECORDS
+from loomle_blueprint.model.widget_ids import GUID_MAP
 from loomle_core.api import (
     CPF,
     GUID,
@@ -25,7 +26,6 @@ from loomle_core.api import (
 from loomle_widget.edits.storage import GUIDS, put
 from loomle_widget.model import Widget, WidgetClasses, WidgetTree, animations_of, bindings_of
 from loomle_widget.model.classes import NAMED_SLOT
-from loomle_widget.model.tree import GUID_MAP
 
 T = TypeVar("T")
 

@@ -1,15 +1,14 @@
 """The tree, its Widgets, and the places where they hang."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from loomle_blueprint.model import Blueprint
 from loomle_blueprint.model.view import View
-from loomle_core.api import NO_GUID, Export, Guid, Package, fold
+from loomle_blueprint.model.widget_ids import GUID_MAP, derived_widget_guid, stored_widget_guid
+from loomle_core.api import Export, Guid, Package, fold
 
-GUID_MAP = "WidgetVariableNameToGuidMap"
 NATIVE_SLOTS = {"Header": "HeaderContent", "Body": "BodyContent"}
 """The Named Slots of an Expandable Area, and the properties that hold their contents."""
 
@@ -74,15 +73,11 @@ class Widget(View):
 
     @property
     def guid(self) -> Guid:
-        """As the file's Guid map has it; zero without one."""
-        stored, key = self.tree.blueprint.get(GUID_MAP, {}), fold(self.name)
-        return stored.get(self.name) or next((guid for name, guid in stored.items() if fold(name) == key), NO_GUID)
+        return stored_widget_guid(self.tree.blueprint, self.name)
 
     @property
     def stand_in_id(self) -> str:
-        """It survives moves and `replace`, but not a rename."""
-        seed = f"{self.tree.blueprint.guid.hex}:{self.name.lower()}"
-        return str(Guid.parse(hashlib.sha256(seed.encode(errors="replace")).hexdigest()[:32]))
+        return str(derived_widget_guid(self.tree.blueprint, self.name))
 
     @property
     def class_path(self) -> str:

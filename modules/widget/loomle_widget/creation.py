@@ -1,0 +1,52 @@
+"""New Widget Blueprints, for the asset Domain's `create`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from loomle_blueprint.creation import add_event_page, finish_blueprint, not_a_parent, require_parent, start_blueprint
+from loomle_core.api import BOOL, OBJECT, Entry, Export, NewAsset, Palette, Request, asset_entry
+
+_WIDGET_BLUEPRINT = "/Script/UMGEditor.WidgetBlueprint"
+_TREE = "/Script/UMG.WidgetTree"
+_DEFAULT_SUBOBJECT = 0x40000
+
+
+class NewWidgetBlueprints(Palette):
+    files_only = True
+
+    def entries(self, request: Request[Any]) -> Iterable[Entry]:
+        fields = {"ParentClass": "UserWidget"}
+        yield asset_entry(
+            "asset.widget_blueprint", "Widget Blueprint", _WIDGET_BLUEPRINT, _build, fields, keywords="umg ui menu hud"
+        )
+
+
+def _build(new: NewAsset) -> None:
+    workspace, parent = new.patch.workspace, require_parent(new)
+    if not workspace.reflection.is_a(parent.path, "/Script/UMG.UserWidget"):
+        raise not_a_parent(parent, "it does not derive from UserWidget", "Use the entry `asset.blueprint`.")
+    if workspace.reflection.is_a(parent.path, "/Script/Blutility.EditorUtilityWidget"):
+        raise not_a_parent(parent, "its Blueprints are another kind of asset", "Create it in the Editor.")
+    blueprint = start_blueprint(new, parent, generated="/Script/UMG.WidgetBlueprintGeneratedClass")
+    package, cls, defaults = blueprint.package, blueprint.generated_class, blueprint.default_object
+    assert cls and defaults
+    source_flags = Export.PUBLIC | Export.TRANSACTIONAL | _DEFAULT_SUBOBJECT
+    for owner, flags in ((blueprint.export, source_flags), (cls, Export.TRANSACTIONAL)):
+        tree = package.add_export("WidgetTree", _TREE, owner, flags=flags)
+        owner.properties.set("WidgetTree", OBJECT, tree, before="ParentClass")
+    package.import_object("/Script/UMGEditor.Default__WidgetBlueprint:WidgetTree", _TREE, _WIDGET_BLUEPRINT, keep=True)
+    # A parent Blueprint's values for these two must stay in force.
+    for name in ("bHasScriptImplementedTick", "bHasScriptImplementedPaint") if parent.is_native else ():
+        defaults.properties.set(name, BOOL, False)
+    add_event_page(workspace, blueprint, parent)
+    finish_blueprint(
+        workspace,
+        blueprint,
+        "AvailableNamedSlots",
+        AvailableNamedSlots="",
+        PaletteCategory="",
+        PropertyBindings="0",
+        TickFrequency="Auto",
+        TickPrediction="WontTick",
+        TickPredictionReason="",
+    )
