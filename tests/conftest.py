@@ -63,3 +63,29 @@ def corpus_session():
     from tests.support import Session
 
     return lambda name="ThermoForgeDemo": Session(CORPUS / "projects" / name)
+
+
+@pytest.fixture(scope="session")
+def demo_root(tmp_path_factory):
+    """The project of `loomle demo`, built once. Never change it."""
+    from loomle_core import demo
+    from loomle_core.execution.executor import Executor
+    from tests.support import installed_plugins
+
+    with pytest.MonkeyPatch.context() as environment:
+        environment.setenv("LOOMLE_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        environment.setenv("LOOMLE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+        environment.delenv("LOOMLE_ENGINE_ROOT", raising=False)
+        executor = Executor(installed_plugins())
+        project = demo.start(tmp_path_factory.mktemp("demo"), executor)
+        list(demo.steps(project, executor))
+        executor.close()
+    return project.root
+
+
+@pytest.fixture
+def demo_session(demo_root, tmp_path):
+    """A Session on a copy of the demo project, which needs no corpus."""
+    from tests.support import Session
+
+    return Session(shutil.copytree(demo_root, tmp_path / "Demo"))

@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 BUILT_IN = {
+    "demo": "loomle_core.cli.demo:demo",
     "query": "loomle_core.cli.requests:query",
     "patch": "loomle_core.cli.requests:patch",
     "staged": "loomle_core.cli.work:staged",

@@ -6,6 +6,7 @@ from loomle_core.contract.domain import Domain, OpenTarget, noun_of
 from loomle_core.contract.extensions import Check, Command, ExtensionPoint, Finding
 from loomle_core.contract.forwarding import Forwarding
 from loomle_core.contract.mentions import Mention, exports_holding, mentions_in
+from loomle_core.contract.new_assets import NewAsset, asset_entry, list_custom_version
 from loomle_core.contract.operations import Column, Field, Operations, Steps
 from loomle_core.contract.output import ObjectWriter, member_of
 from loomle_core.contract.palette import Creation, Entry, Palette, Rank, squeeze
@@ -30,6 +31,7 @@ __all__ = [
     "Forwarding",
     "MemberChange",
     "Mention",
+    "NewAsset",
     "ObjectWriter",
     "OpenTarget",
     "Operations",
@@ -44,9 +46,11 @@ __all__ = [
     "Svg",
     "UseReader",
     "Values",
+    "asset_entry",
     "cascade",
     "edited_default_text",
     "exports_holding",
+    "list_custom_version",
     "list_uses",
     "member_of",
     "mentions_in",

@@ -173,9 +173,11 @@ class Values:
             return "its type is not known"
         if not member.compiled:
             return f"{member.owner} has not been compiled since it got this variable; compile it in the Editor"
-        if member.flags & CPF.PersistentInstance or self.holds_subobjects(member):
-            return "it holds instanced objects"
-        return None
+        return "it holds instanced objects" if self.holds_instances(member) else None
+
+    def holds_instances(self, member: Property) -> bool:
+        """Whether an edit would have to make or remove objects. A Domain that does so overrides this."""
+        return bool(member.flags & CPF.PersistentInstance) or self.holds_subobjects(member)
 
     def holds_subobjects(self, member: Property) -> bool:
         return any(isinstance(ref, Export) and ref.outer for ref in refs_in(tags_of(self.stored, member)))

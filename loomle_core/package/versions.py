@@ -132,7 +132,13 @@ class Version:
     def with_streams(self, names: set[str]) -> Version:
         """This version with more streams, at the values of the release that saved the file."""
         values = release_streams(self.engine)
-        custom = {STREAMS[name]: values[name] for name in names} | self.custom
+        return self._listing({STREAMS[name]: values[name] for name in names} | self.custom)
+
+    def with_custom(self, stream: Guid, number: int) -> Version:
+        """This version with a stream that no layout here depends on."""
+        return self._listing(self.custom | {stream: number})
+
+    def _listing(self, custom: dict[Guid, int]) -> Version:
         ordered = dict(sorted(custom.items(), key=lambda entry: entry[0].hex))
         return Version(self.ue4, self.ue5, ordered, self.licensee, self.saved_by, self.has_type_hierarchies)
 

@@ -215,7 +215,7 @@ def _summary(changes: Changes) -> tuple[Summary, bytes]:
         persistent_guid=identity.persistent_guid,
         localization_id=identity.localization_id,
     )
-    if changes.version is not package.version:
+    if changes.version is not package.source.version:
         summary.streams = pack_streams(changes.version)
     before, now = ({(it, text) for it, w in side.items() for text in w.texts} for side in (changes.before, changes.now))
     # The cache names each text's object by path.

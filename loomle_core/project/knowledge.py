@@ -23,7 +23,7 @@ from loomle_core.reflection.types import short_name
 if TYPE_CHECKING:
     from loomle_core.project.workspace import Workspace
 
-_RELEASE = re.compile(r"(?:UE_)?([45])\.([0-9]{1,2})(?:\.[0-9]+)?(?:EA)?")
+_RELEASE = re.compile(r"(?:UE_)?([4-9])\.([0-9]{1,2})(?:\.[0-9]+)?(?:EA)?")
 _USER_TYPES: dict[str, Kind] = {
     "/Script/Engine.UserDefinedStruct": "struct",
     "/Script/CoreUObject.UserDefinedStruct": "struct",
@@ -69,10 +69,14 @@ class ProjectSite:
 
     @cached_property
     def release(self) -> Release:
+        return self.known_release or NEWEST
+
+    @property
+    def known_release(self) -> Release | None:
         if named := _RELEASE.fullmatch(self._association or ""):
             return int(named[1]), int(named[2])
         installed = self.engine.engine.version[:2] if self.engine.engine else None
-        return self._index.newest_release() or installed or NEWEST
+        return self._index.newest_release() or installed
 
     def plugin_roots(self) -> Sequence[Path]:
         return self._plugin_roots

@@ -67,6 +67,11 @@ class Workspace:
         """The project's EngineAssociation; when that names no release, the release of its newest package."""
         return self.store.site.release
 
+    @property
+    def known_engine_version(self) -> Release | None:
+        """The same, but None where nothing tells and `engine_version` assumes the newest."""
+        return self.store.site.known_release
+
     def extensions(self, point: "ExtensionPoint[T]") -> list[T]:
         return self._plugins.extensions(point)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from loomle_core.api import Domain, OpenTarget, Operations, Target, TargetSpec, Workspace, hookimpl
+from loomle_core.api import Domain, OpenTarget, Operations, Palette, Target, TargetSpec, Workspace, hookimpl
 
 _FOLDER = Path(__file__).parent
 _QUERY_REFUSALS = ("clause", "condition", "detail", "operation", "order")
@@ -13,7 +13,7 @@ def loomle_domains() -> list[Domain]:
     return [
         Domain(
             name="asset",
-            description="Find assets by name, folder, class or registry tag, and save or discard a package's edits.",
+            description="Find, create, duplicate and save assets; follow dependencies; edit data and input assets.",
             target=TargetSpec(fields=("path", "type"), canonical=("path", "type"), query=(("path",),), has_root=True),
             card=_FOLDER / "card.md",
             open=_open,
@@ -33,9 +33,18 @@ def loomle_grammar(domain: str) -> Path | None:
 def loomle_operations(domain: str) -> list[Operations] | None:
     if domain != "asset":
         return None
-    from loomle_asset import search, target
+    from loomle_asset import creation, links, properties, search, target
 
-    return [search.operations, target.operations]
+    return [search.operations, target.operations, links.operations, creation.operations, properties.operations]
+
+
+@hookimpl
+def loomle_palettes(domain: str) -> list[Palette] | None:
+    if domain != "asset":
+        return None
+    from loomle_asset.creation import DataClassPalette, DataPalette
+
+    return [DataPalette(), DataClassPalette()]
 
 
 def _open(workspace: "Workspace", target: Target) -> OpenTarget:

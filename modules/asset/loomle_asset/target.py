@@ -5,6 +5,7 @@ from typing import Any
 
 from loomle_asset.printing import asset_fields
 from loomle_core.api import (
+    Export,
     OpenTarget,
     Operations,
     PatchRequest,
@@ -12,6 +13,7 @@ from loomle_core.api import (
     SalError,
     Target,
     Workspace,
+    split_object_path,
 )
 
 operations = Operations()
@@ -22,13 +24,20 @@ class AllAssets(OpenTarget):
 
 
 class Asset(OpenTarget):
+    """In a Patch, it may be one that is still to be created."""
+
     noun = "asset"
 
     def __init__(self, workspace: Workspace, package_name: str, name: str, class_path: str) -> None:
-        path = f"{package_name}.{name}"
-        super().__init__(Target("asset", {"path": path, "type": class_path}), package_name)
+        self.path = f"{package_name}.{name}"
+        super().__init__(Target("asset", {"path": self.path, "type": class_path}), package_name)
+        self._workspace = workspace
         self._name = name
-        self._fields = asset_fields(workspace, path, class_path, loaded=True)
+        self._fields = asset_fields(workspace, self.path, class_path, loaded=True)
+
+    @property
+    def export(self) -> Export:
+        return self._workspace.open_asset(self.path)[1]
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
         out = patch.out
@@ -41,12 +50,19 @@ class Asset(OpenTarget):
 def open_target(workspace: Workspace, target: Target) -> OpenTarget:
     if not target.fields:
         return AllAssets(target)
+    package_name, name = split_object_path(target.fields["path"])
+    if workspace.patching and not workspace.exists(package_name):
+        mounts = workspace.project.mounts
+        spelled = mounts.package_of(mounts.new_file(package_name)) or package_name
+        short_name = spelled.rpartition("/")[2]
+        name = short_name if name.casefold() == short_name.casefold() else name
+        return Asset(workspace, spelled, name, target.fields["type"])
     package, export = workspace.open_asset(target.fields["path"])
     claimed = target.fields.get("type", export.class_path)
     if claimed != export.class_path:
         raise SalError(
             "validation.invalid_target",
-            f"{export.name} is a {export.class_path}, not a {claimed}.",
+            f"{export.name} exists, and is a {export.class_path}, not a {claimed}.",
             expected=export.class_path,
             actual=claimed,
             suggestion="Query the Target with its `path` alone, and copy the Target of the result.",

@@ -90,6 +90,10 @@ def loomle_palettes(domain: str) -> Iterable[Palette]:
         from loomle_blueprint.palette import ComponentPalette, DeclarationPalette
 
         yield from (DeclarationPalette(), ComponentPalette())
+    elif domain == "asset":
+        from loomle_blueprint.creation import NewBlueprints
+
+        yield NewBlueprints()
 
 
 @hookimpl

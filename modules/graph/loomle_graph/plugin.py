@@ -82,3 +82,11 @@ def loomle_palettes(domain: str) -> Iterable[Palette]:
         from loomle_graph.palette.provider import GraphPalette
 
         yield GraphPalette()
+
+
+@hookimpl
+def loomle_extensions(point: str) -> Iterable[object]:
+    if point == "graph.drawing":
+        from loomle_graph.drawing import draw_graph
+
+        yield lambda opened: draw_graph(opened.graph, opened.kinds)

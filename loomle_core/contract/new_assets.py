@@ -1,0 +1,132 @@
+"""Palette entries that make a whole asset. A plugin offers them to the asset Domain through `loomle_palettes`."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from loomle_core.contract.palette import Creation, Entry
+from loomle_core.contract.request import PatchRequest
+from loomle_core.package import Export, Guid, Package, Release
+from loomle_core.package.versions import NEWEST
+from loomle_core.project.names import fold, quoted, split_object_path
+from loomle_core.sal.diagnostics import SalError, did_you_mean
+
+OLDEST_CREATED = (5, 2)
+MOST_NAME_BYTES = 200  # file systems allow 255, and a save needs room for its suffixes
+
+_NOT_IN_FOLDER = re.compile(r"[\s',.&!~@#]")
+_NOT_IN_NAME = re.compile(r"[\s',.&!~@#(){}\[\]=;^%$`]")
+_RESERVED = re.compile(r"con|prn|aux|nul|none|clock\$|com[1-9]|lpt[1-9]|__external(actors|objects)__", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class NewAsset:
+    """What an entry's `build` receives. The path is free and allowed."""
+
+    patch: PatchRequest[Any]
+    package_name: str
+    name: str
+    class_path: str
+    """The Target's `type`."""
+    fields: dict[str, Any]
+    """Those given, as plain data, over the entry's defaults."""
+
+    def start(self, cls: str = "") -> Export:
+        """Add a package in the format of the project's release, and return its asset, still without properties."""
+        workspace = self.patch.workspace
+        package = Package.new(self.package_name, self._release())
+        workspace.create(package)
+        package.metadata.set(None, "PackageLocalizationNamespace", package.identity.localization_id)
+        flags = Export.PUBLIC | Export.STANDALONE | Export.TRANSACTIONAL
+        reference = workspace.reflection.reference(cls or self.class_path, package)
+        assert reference
+        return package.add_export(self.name, reference, flags=flags)
+
+    def text(self, field: str) -> str:
+        if not isinstance(value := self.fields[field], str) or not value:
+            raise self.refusal(f"`{field}` must be a name or a path, as text.")
+        return value
+
+    @staticmethod
+    def refusal(message: str, **details: Any) -> SalError:
+        return SalError("validation.creation_invalid", message, **details)
+
+    def _release(self) -> Release:
+        release = self.patch.workspace.known_engine_version
+        if release is None:
+            raise SalError(
+                "validation.engine_version_unknown",
+                "Neither the project's EngineAssociation nor its assets say which release of Unreal it is for.",
+                suggestion='Name the release in the .uproject file, as in "EngineAssociation": "5.6".',
+            )
+        if not OLDEST_CREATED <= release <= NEWEST:
+            message = "Assets can be created for Unreal {}.{} to {}.{}, and this project is for {}.{}."
+            raise SalError(
+                "validation.engine_version_unknown",
+                message.format(*OLDEST_CREATED, *NEWEST, *release),
+                suggestion="Create the asset in the Editor.",
+            )
+        return release
+
+
+def asset_entry(
+    id: str,
+    label: str,
+    class_path: str | None,
+    build: Callable[[NewAsset], object],
+    defaults: Mapping[str, str] | None = None,
+    *,
+    takes_properties: bool = False,
+    **details: Any,
+) -> Entry:
+    """`class_path` is the `type` that the Target must have; with None, `build` checks it.
+
+    `defaults` are the entry's fields. With `takes_properties`, `build` must use or refuse any others.
+    """
+    known = dict(defaults or {})
+
+    def create(patch: PatchRequest[Any], creation: Creation) -> object:
+        target = patch.opened.target.fields
+        package_name, name = _free_path(patch, target["path"])
+        given = {key: patch.plain(value) for key, value in creation.fields.items()}
+        for wanted in filter(None, (class_path, given.pop("type", None))):
+            if wanted != target["type"]:
+                message = f"`{id}` makes a {wanted}, and the Target's `type` is {target['type']}."
+                raise SalError("validation.invalid_target", message, suggestion=f'Write `type: "{wanted}"` there.')
+        if not takes_properties and (unknown := next((key for key in given if key not in known), None)):
+            message = f"`{id}` has no field `{unknown}`."
+            raise NewAsset.refusal(message, supported=list(known), suggestion=did_you_mean(unknown, known))
+        build(NewAsset(patch, package_name, name, target["type"], known | given))
+        return patch.opened
+
+    return Entry(id, label, create, fields={"type": class_path, **known}, **details)
+
+
+def list_custom_version(package: Package, stream: str, number: int) -> None:
+    """Say that the package has a class's present layout. Unreal would otherwise upgrade it, and lose data, on load."""
+    package.version = package.version.with_custom(Guid.parse(stream), number)
+
+
+def _free_path(patch: PatchRequest[Any], path: str) -> tuple[str, str]:
+    workspace = patch.workspace
+    package_name, name = split_object_path(path)
+    if workspace.exists(package_name):
+        message = f"{workspace.state(package_name).name} already exists, and nothing is ever overwritten."
+        raise SalError("validation.asset_exists", message, suggestion="Choose another path.")
+    *folders, short_name = package_name.split("/")[1:]
+    if fold(name) != fold(short_name):
+        hint = f'Write `path: "{package_name}"`.'
+        raise SalError("validation.invalid_target", "An asset has the name of its package.", suggestion=hint)
+    for part, forbidden in (*((folder, _NOT_IN_FOLDER) for folder in folders), (short_name, _NOT_IN_NAME)):
+        if found := forbidden.search(part):
+            problem = f"holds the character {found[0]!r}"
+        elif _RESERVED.fullmatch(part):
+            problem = "is a reserved name"
+        elif len(part.encode()) > MOST_NAME_BYTES:
+            problem = f"is longer than {MOST_NAME_BYTES} bytes"
+        else:
+            continue
+        message = f"Unreal does not allow this path: {quoted(part)} {problem}."
+        raise SalError("validation.invalid_target", message, suggestion="Use letters, digits, `_` and `-`.")
+    return package_name, short_name

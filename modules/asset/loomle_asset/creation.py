@@ -1,0 +1,105 @@
+"""`create`, and the Palette entries of data assets. Other modules bring their own."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from loomle_asset.data import DATA_ASSET, INPUT_ACTION, MAPPING_CONTEXT, Data
+from loomle_asset.duplication import duplicate
+from loomle_asset.target import Asset
+from loomle_core.api import (
+    OBJECT,
+    Binding,
+    Creation,
+    Entry,
+    NewAsset,
+    Operations,
+    Palette,
+    PatchRequest,
+    Request,
+    asset_entry,
+    list_custom_version,
+    short_name,
+)
+
+operations = Operations()
+
+_PRIMARY = "/Script/Engine.PrimaryDataAsset"
+_MAPPINGS_VERSION = "5B4C06B724634AF8805BBF70CDF5D0DD"
+
+
+@operations.edit("create", "Make the asset that the Target names, from a Palette entry.", on=Asset, files_only=True)
+def create(patch: PatchRequest[Asset], asset: Asset) -> None:
+    given = patch.statement["value"]
+    fields = dict(given.fields)
+    if not isinstance(entry_id := fields.pop("palette", None), str):
+        hint = "Query `palette entries` on `target {domain: asset}`."
+        raise NewAsset.refusal('`create` needs an entry, as in `create {palette: "asset.blueprint"}`.', suggestion=hint)
+    patch.plan["palette"] = entry_id
+    patch.create(Creation(Binding(patch.out.alias, given), asset.path, None, patch.palette_entry(entry_id), fields))
+
+
+_data_entry = partial(asset_entry, takes_properties=True)
+
+
+class DataPalette(Palette):
+    files_only = True
+
+    def entries(self, request: Request[Any]) -> Iterable[Entry]:
+        yield _data_entry("asset.input_action", "Input Action", INPUT_ACTION, _build)
+        yield _data_entry("asset.input_mapping_context", "Input Mapping Context", MAPPING_CONTEXT, _build)
+        note = "The Target's `type` is its class: a DataAsset subclass, such as /Game/Data/PDA_Item.PDA_Item_C."
+        yield _data_entry("asset.data_asset", "Data Asset", None, _build, note=note)
+        note = "The Target's `type` is that of the source."
+        yield asset_entry("asset.duplicate", "Duplicate", None, duplicate, {"source": ""}, keywords="copy", note=note)
+
+
+class DataClassPalette(Palette):
+    """One entry for each class of data asset. They are many, so only a search lists them."""
+
+    files_only = True
+
+    def entries(self, request: Request[Any]) -> Iterable[Entry]:
+        reflection = request.workspace.reflection
+        for each in reflection.subclasses(DATA_ASSET) if request.statement.get("text") else ():
+            found = reflection.get(each.path)
+            if found and not found.is_abstract and each.path not in (INPUT_ACTION, MAPPING_CONTEXT):
+                yield self._entry(found.path)
+
+    def find(self, request: Request[Any], entry_id: str) -> Entry | None:
+        kind, _, name = entry_id.partition(":")
+        found = request.workspace.reflection.find(name, ("class",)) if kind == "asset.data_asset" and name else None
+        return found and self._entry(found.path)
+
+    @staticmethod
+    def _entry(path: str) -> Entry:
+        return _data_entry(f"asset.data_asset:{path}", short_name(path), path, _build, category="Data Asset", weight=-1)
+
+
+def _build(new: NewAsset) -> None:
+    reflection = new.patch.workspace.reflection
+    cls = reflection.require(new.class_path, ("class",))
+    if cls.path != new.class_path:
+        raise new.refusal("A Target's `type` is a whole class path.", suggestion=f'Write `type: "{cls.path}"` there.')
+    if not reflection.is_a(cls.path, DATA_ASSET):
+        raise new.refusal(f"{cls.path} is not known to derive from DataAsset.")
+    if cls.is_abstract or cls.is_deprecated:
+        hint = "Create a Blueprint of PrimaryDataAsset, and use its class."
+        raise new.refusal(f"{cls.path} is {'abstract' if cls.is_abstract else 'deprecated'}.", suggestion=hint)
+    asset = new.start()
+    package = asset.package
+    assert asset.cls
+    tags = {"NativeClass": f"{asset.cls.class_path}'{cls.path}'"}
+    if not cls.is_native:
+        asset.properties.set("NativeClass", OBJECT, asset.cls)
+        package.import_object(f"{cls.path.partition('.')[0]}.Default__{cls.name}", cls.path, keep=True)
+    # A C++ subclass may choose another id. Without these tags, the Editor works it out.
+    if next((each.path for each in reflection.ancestors(cls.path) if each.is_native), "") == _PRIMARY:
+        tags = {"AssetBundleData": "", **tags, "PrimaryAssetName": asset.name, "PrimaryAssetType": cls.name}
+    if reflection.is_a(cls.path, INPUT_ACTION):
+        tags["ValueType"] = "Boolean"
+    if reflection.is_a(cls.path, MAPPING_CONTEXT) and package.version.engine >= (5, 7):
+        list_custom_version(package, _MAPPINGS_VERSION, 15)
+    package.registry[0].tags = tags
+    for name, value in new.fields.items():
+        Data(new.patch, asset).set((name,), value)

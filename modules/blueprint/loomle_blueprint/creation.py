@@ -1,0 +1,276 @@
+"""New Blueprints, interfaces and function libraries, for the asset Domain's `create`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from loomle_blueprint.edits.components import DEFAULT_ROOT, add_construction_script, settle_default_root
+from loomle_blueprint.edits.graphs import add_graph
+from loomle_blueprint.edits.parent import why_not_a_parent
+from loomle_blueprint.edits.storage import store
+from loomle_blueprint.edits.tags import refresh_parent_tags, refresh_setting_tags, refresh_tags
+from loomle_blueprint.kinds import NodeKinds, NodeSpec
+from loomle_blueprint.kinds.base import ENABLED_STATE
+from loomle_blueprint.model import Blueprint, Graph, Node, blueprint_in, is_exec, named
+from loomle_blueprint.wiring import Edit, connect, spawn
+from loomle_core.api import (
+    BOOL,
+    CLASS,
+    GUID,
+    INT,
+    OBJECT,
+    OBJECT_CLASS,
+    STR,
+    ClassTail,
+    Definition,
+    Entry,
+    Export,
+    Guid,
+    NewAsset,
+    Palette,
+    Reflection,
+    RegistryRecord,
+    Request,
+    SalError,
+    StructField,
+    Workspace,
+    asset_entry,
+    byte_enum,
+    list_custom_version,
+)
+
+_BLUEPRINT = "/Script/Engine.Blueprint"
+_GENERATED = "/Script/Engine.BlueprintGeneratedClass"
+_ACTOR = "/Script/Engine.Actor"
+_COMPONENT = "/Script/Engine.ActorComponent"
+_INTERFACE = "/Script/CoreUObject.Interface"
+_LIBRARY = "/Script/Engine.BlueprintFunctionLibrary"
+
+_OTHER_KINDS = {
+    "/Script/UMG.UserWidget": "Use the entry `asset.widget_blueprint`.",
+    _LIBRARY: "Use the entry `asset.function_library`.",
+    "/Script/Engine.AnimInstance": "Create it in the Editor, or duplicate an Animation Blueprint there.",
+    "/Script/Engine.LevelScriptActor": "A Level Blueprint belongs to its map.",
+    "/Script/RigVM.RigVMHost": "Create it in the Editor.",
+}
+# What a class takes from a native ancestor, as saved Blueprints show it: flags, and the name of its config.
+_INHERITED = {
+    _ACTOR: (CLASS.Config | CLASS.HasInstancedReference, "Engine"),
+    _COMPONENT: (CLASS.Config | CLASS.DefaultToInstanced | CLASS.HasInstancedReference, "Engine"),
+    _INTERFACE: (CLASS.Interface, ""),
+    "/Script/Engine.Pawn": (0, "Game"),
+    "/Script/Engine.Controller": (CLASS.NotPlaceable, ""),
+    "/Script/Engine.PlayerController": (0, "Game"),
+    "/Script/Engine.GameModeBase": (CLASS.NotPlaceable | CLASS.Transient, "Game"),
+    "/Script/Engine.GameStateBase": (CLASS.NotPlaceable, "Game"),
+    "/Script/Engine.PlayerState": (CLASS.NotPlaceable, ""),
+    "/Script/Engine.AnimNotify": (CLASS.Const | CLASS.CollapseCategories, ""),
+    "/Script/Engine.AnimNotifyState": (CLASS.Const | CLASS.CollapseCategories | CLASS.EditInlineNew, ""),
+    "/Script/UMG.UserWidget": (CLASS.EditInlineNew | CLASS.DefaultToInstanced | CLASS.HasInstancedReference, ""),
+}
+_INHERITABLE = CLASS.Config | CLASS.Transient | CLASS.Const | CLASS.EditInlineNew | CLASS.DefaultToInstanced
+_PLAIN_ACTOR = 0x100  # unnamed; from 5.6 on, in place of ReplicationDataIsSetUp
+_PLACEHOLDERS = {
+    "/Script/Engine.Info": ("ReceiveBeginPlay", "ReceiveTick"),
+    "/Script/Engine.Controller": ("ReceiveBeginPlay", "ReceiveTick"),
+    _ACTOR: ("ReceiveBeginPlay", "ReceiveActorBeginOverlap", "ReceiveTick"),
+    _COMPONENT: ("ReceiveBeginPlay", "ReceiveTick"),
+    "/Script/UMG.UserWidget": ("PreConstruct", "Construct", "Tick"),
+}
+_DISABLED = "This node is disabled and will not be called.\nDrag off pins to build functionality."
+_ROW, _COLUMN = 208, 200
+_ACTOR_VERSION = "59DA5D5212324948B878597870B8E98B"
+
+
+class NewBlueprints(Palette):
+    files_only = True
+
+    def entries(self, request: Request[Any]) -> Iterable[Entry]:
+        yield asset_entry(
+            "asset.blueprint",
+            "Blueprint",
+            _BLUEPRINT,
+            _build_class,
+            {"ParentClass": "Actor"},
+            keywords="class actor pawn character component object game mode controller",
+            weight=1,
+        )
+        yield asset_entry("asset.interface", "Blueprint Interface", _BLUEPRINT, _build_interface)
+        yield asset_entry("asset.function_library", "Blueprint Function Library", _BLUEPRINT, _build_library)
+
+
+def _build_class(new: NewAsset) -> None:
+    reflection = new.patch.workspace.reflection
+    parent = require_parent(new)
+    for base, hint in _OTHER_KINDS.items():
+        if reflection.is_a(parent.path, base):
+            raise not_a_parent(parent, "its Blueprints are another kind of asset", hint)
+    is_const = _class_traits(new.patch.workspace, parent)[0] & CLASS.Const
+    blueprint = start_blueprint(new, parent, "BPTYPE_Const" if is_const else "")
+    if reflection.is_a(parent.path, _ACTOR):
+        _add_actor_parts(new, blueprint, parent)
+    if not is_const:
+        add_event_page(new.patch.workspace, blueprint, parent)
+    count = sum(reflection.is_a(each.cls, _COMPONENT) is not False for each in reflection.subobjects(parent.path))
+    finish_blueprint(new.patch.workspace, blueprint, BlueprintComponents="0", NativeComponents=str(count))
+
+
+def _build_interface(new: NewAsset) -> None:
+    blueprint = start_blueprint(new, new.patch.workspace.reflection.require(_INTERFACE), "BPTYPE_Interface")
+    finish_blueprint(new.patch.workspace, blueprint, BlueprintComponents="0", NativeComponents="0")
+
+
+def _build_library(new: NewAsset) -> None:
+    blueprint = start_blueprint(new, new.patch.workspace.reflection.require(_LIBRARY), "BPTYPE_FunctionLibrary")
+    finish_blueprint(new.patch.workspace, blueprint, BlueprintComponents="0", NativeComponents="0")
+
+
+def require_parent(new: NewAsset) -> Definition:
+    reflection = new.patch.workspace.reflection
+    parent = reflection.require(new.text("ParentClass"), ("class", "interface"))
+    if parent.kind == "interface" or parent.path == _INTERFACE:
+        raise not_a_parent(parent, "it is an interface", "Implement it, or use the entry `asset.interface`.")
+    if parent.path != _LIBRARY and (problem := why_not_a_parent(reflection, parent)):
+        raise not_a_parent(parent, problem)
+    if reflection.is_a(parent.path, _ACTOR) is None:
+        raise not_a_parent(parent, "its ancestors are not known", reflection.supplier(parent.path))
+    if parent.path not in (OBJECT_CLASS, _LIBRARY) and not _may_be_blueprintable(reflection, parent):
+        hint = "If the Editor offers it, set LOOMLE_ENGINE_ROOT, so that Loomle reads the engine's headers."
+        raise not_a_parent(parent, "neither it nor an ancestor is known to be Blueprintable", hint)
+    return parent
+
+
+def _may_be_blueprintable(reflection: Reflection, parent: Definition) -> bool:
+    """Object can be a parent, but does not hand that down. A Blueprint of the class is proof enough."""
+    lineage = reflection.ancestors(parent.path)
+    marked = (each for each in lineage if each.meta.keys() & {"Blueprintable", "IsBlueprintBase"})
+    if not parent.is_native or not reflection.is_rooted(lineage) or any(each.path != OBJECT_CLASS for each in marked):
+        return True
+    return any(each.parent == parent.path and not each.path.startswith("/Script/") for each in reflection.headings())
+
+
+def not_a_parent(parent: Definition, problem: str, hint: str | None = None) -> SalError:
+    return NewAsset.refusal(f"{parent.path} cannot be the parent: {problem}.", suggestion=hint)
+
+
+def start_blueprint(new: NewAsset, parent: Definition, type: str = "", generated: str = _GENERATED) -> Blueprint:
+    """The Blueprint, its class and its default object. Unreal compiles the rest when it loads them."""
+    workspace, asset = new.patch.workspace, new.start()
+    package = asset.package
+    above = workspace.reflection.reference(parent.path, package)
+    package.import_object(f"{parent.path.partition('.')[0]}.Default__{parent.name}", parent.path, keep=True)
+    cls = package.add_export(f"{new.name}_C", generated, flags=Export.PUBLIC | Export.TRANSACTIONAL, super=above)
+    flags = Export.PUBLIC | Export.DEFAULT_OBJECT | Export.ARCHETYPE
+    defaults = package.add_export(f"Default__{cls.name}", cls, flags=flags)
+    class_flags, config = _class_traits(workspace, parent)
+    if package.version.engine < (5, 6):
+        class_flags |= CLASS.ReplicationDataIsSetUp
+    elif _is_plain_actor(workspace.reflection, parent):
+        class_flags |= _PLAIN_ACTOR
+    cls.tail = ClassTail(
+        super=above,
+        flags=class_flags,
+        within=package.import_object(OBJECT_CLASS),
+        config=config,
+        generated_by=asset,
+        default_object=defaults,
+    )
+    store(asset, "ParentClass", OBJECT, above)
+    store(asset, "BlueprintType", byte_enum("/Script/Engine.EBlueprintType"), type)
+    store(asset, "BlueprintSystemVersion", INT, 2)
+    store(asset, "GeneratedClass", OBJECT, cls)
+    asset.properties.set("bLegacyNeedToPurgeSkelRefs", BOOL, False)
+    store(asset, "BlueprintGuid", GUID, Guid.new())
+    if type != "BPTYPE_FunctionLibrary":
+        package.metadata.set(cls, "BlueprintType", "true")
+    return Blueprint(asset)
+
+
+def add_event_page(workspace: Workspace, blueprint: Blueprint, parent: Definition) -> None:
+    """The event graph, with the disabled events that the Editor starts it with."""
+    reflection, edit = workspace.reflection, Edit(NodeKinds(workspace))
+    page = add_graph(blueprint, "EventGraph", "UbergraphPages", bAllowDeletion=False)
+    names: Sequence[str] = next(
+        (each for base, each in _PLACEHOLDERS.items() if reflection.is_a(parent.path, base)), ()
+    )
+    for row, function in enumerate(filter(None, (reflection.function(parent.path, name) for name in names))):
+        event = spawn(edit, NodeSpec("K2Node_Event", function.owner, function.name), page, (0, row * _ROW))
+        for node in [event] if parent.is_native else [event, _call_parent(edit, page, event, function.owner)]:
+            kind = edit.kinds.of(node)
+            kind.store("EnabledState", ENABLED_STATE, "ENodeEnabledState::Disabled")
+            kind.store("NodeComment", STR, _DISABLED)
+            for name in ("bCommentBubblePinned", "bCommentBubbleVisible") if node == event else ():
+                kind.store(name, BOOL, True)
+            _mark_as_default(node)
+
+
+def finish_blueprint(workspace: Workspace, blueprint: Blueprint, *shared: str, **own_tags: str) -> None:
+    """Write the two registry records. `shared` names those of `own_tags` that the class's record repeats."""
+    package, cls = blueprint.package, blueprint.generated_class
+    assert cls and isinstance(cls.tail, ClassTail)
+    both = dict.fromkeys(("NativeParentClass", "NumReplicatedProperties", "ParentClass"), "")
+    both |= {name: own_tags[name] for name in shared}
+    in_memory = cls.tail.flags | CLASS.TokenStreamAssembled | CLASS.ReplicationDataIsSetUp
+    both |= {"BlueprintType": blueprint.type, "ClassFlags": str(in_memory)}
+    blanks = "BlueprintCategory BlueprintDescription BlueprintDisplayName BlueprintNamespace ImplementedInterfaces"
+    own_tags |= dict.fromkeys([*blanks.split(), "ImportedNamespaces", "IsDataOnly"], "")
+    own_tags |= {"BlueprintPath": blueprint.name, "GeneratedClass": f"{cls.class_path}'{cls.path}'"}
+    class_tags = {"ModuleName": blueprint.name, "ModuleRelativePath": ""}
+    package.registry[:] = [
+        RegistryRecord(export.name, export.class_path, dict(sorted((both | tags).items())))
+        for export, tags in ((blueprint.export, own_tags), (cls, class_tags))
+    ]
+    refresh_setting_tags(blueprint)
+    refresh_parent_tags(workspace, blueprint)
+    refresh_tags(workspace, blueprint)
+
+
+def _add_actor_parts(new: NewAsset, blueprint: Blueprint, parent: Definition) -> None:
+    workspace, cls = new.patch.workspace, blueprint.generated_class
+    assert cls and isinstance(cls.tail, ClassTail)
+    list_custom_version(blueprint.package, _ACTOR_VERSION, 9 if blueprint.package.version.engine >= (5, 6) else 8)
+    add_construction_script(workspace, blueprint)
+    settle_default_root(new.patch, blueprint)
+    for root in blueprint.components:
+        assert root.template
+        field = StructField("ObjectProperty", DEFAULT_ROOT, 0x200001, {"Category": "Default"}, element_size=8)
+        field.flags, field.target = 0x400080004, root.template.cls
+        cls.tail.fields.append(field)
+    edit = Edit(NodeKinds(workspace))
+    graph = add_graph(blueprint, "UserConstructionScript", "FunctionGraphs", bAllowDeletion=False)
+    entry = spawn(edit, NodeSpec("K2Node_FunctionEntry", _ACTOR, graph.name), graph)
+    _mark_as_default(entry)
+    if not parent.is_native:
+        _call_parent(edit, graph, entry, _ACTOR)
+
+
+def _mark_as_default(node: Node) -> None:
+    """The Editor's own note that nobody authored the node. Widget Blueprints do without."""
+    if node.blueprint.export.class_path == _BLUEPRINT:
+        node.package.metadata.set(node.export, "DefaultGraphNode", "true")
+
+
+def _call_parent(edit: Edit, graph: Graph, start: Node, owner: str) -> Node:
+    name = start.reference("EventReference").name if start.class_name == "K2Node_Event" else graph.name
+    call = spawn(edit, NodeSpec("K2Node_CallParentFunction", owner, name), graph, (_COLUMN, start.position[1]))
+    inputs = [pin for pin in call.pins if not pin.is_output]
+    for pin in start.pins:
+        if taker := next(filter(is_exec, inputs)) if is_exec(pin) else named(inputs, pin.name):
+            connect(edit, pin, taker)
+    return call
+
+
+def _class_traits(workspace: Workspace, parent: Definition) -> tuple[int, str]:
+    flags, config = CLASS.CompiledFromBlueprint, "Engine"
+    for each in reversed(workspace.reflection.ancestors(parent.path)):
+        more, named_config = _INHERITED.get(each.path, (0, ""))
+        flags, config = flags | more | each.flags & _INHERITABLE, named_config or each.config or config
+    if not parent.is_native and (above := blueprint_in(workspace.read(parent.path.partition(".")[0]))):
+        tail = above.generated_class and above.generated_class.tail
+        if isinstance(tail, ClassTail):
+            flags, config = flags | tail.flags & (_INHERITABLE | CLASS.HasInstancedReference), tail.config
+    return flags, config
+
+
+def _is_plain_actor(reflection: Reflection, parent: Definition) -> bool:
+    native = next((each.path for each in reflection.ancestors(parent.path) if each.is_native), "")
+    return native.startswith(("/Script/Engine.", "/Script/AIModule.")) and bool(reflection.is_a(native, _ACTOR))
