@@ -10,7 +10,7 @@ from tests.shared import SHARED, needs_shared
 
 pytestmark = needs_shared
 
-FINISHED = ["blueprint", "class", "common", "asset", "widget", "state_tree"]
+FINISHED = ["graph", "blueprint", "class", "common", "asset", "widget", "state_tree"]
 
 
 @cache
