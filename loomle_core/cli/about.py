@@ -1,4 +1,4 @@
-"""`loomle schema` and `loomle status`."""
+"""`loomle schema`, `status` and `plugins`."""
 
 from typing import Annotated
 
@@ -28,3 +28,12 @@ def status(project: ProjectDir = "") -> None:
     show(reports.status(session, bound))
     if session.binding.preset:
         bound()  # Having no project is a state, but naming a wrong one is an error.
+
+
+def plugins() -> None:
+    """List the installed plugins. Each is loaded in full, and the exit status is 1 if one is broken."""
+    registry = Session("", HOW_TO_CHOOSE).registry
+    registry.inspect()
+    for plugin in registry.plugins:
+        show(f"{plugin.name}: {plugin.distribution} {plugin.version}" + f"\n  {plugin.error}" * bool(plugin.error))
+    raise typer.Exit(1 if any(plugin.error for plugin in registry.plugins) else 0)

@@ -21,6 +21,8 @@ BUILT_IN = {
     "verify": "loomle_core.cli.verify:verify",
     "schema": "loomle_core.cli.about:schema",
     "status": "loomle_core.cli.about:status",
+    "plugins": "loomle_core.cli.about:plugins",
+    "config": "loomle_core.cli.config:config",
     "fmt": "loomle_core.cli.fmt:fmt",
     "mcp": "loomle_core.cli.serve:mcp",
 }
@@ -79,7 +81,7 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-app = typer.Typer(cls=_Commands, no_args_is_help=True, **_SETTINGS)
+app = typer.Typer(cls=_Commands, no_args_is_help=True, **_SETTINGS | {"add_completion": True})
 
 
 @app.callback()

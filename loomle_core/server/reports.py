@@ -91,7 +91,10 @@ def projects(session: Session, bound: Callable[[], "Project"]) -> str:
 def module_index(session: Session, how_to_open: str) -> str:
     entries = [f"{domain.name}\n  {domain.description}" for domain in session.registry.domains.values()]
     if not entries:
-        return "No Domain is installed. Install Loomle with its `all` extra to get the built-in ones.\n"
+        return (
+            'No Domain is installed. From a checkout, `uv tool install --force ".[all]"` installs all six, and\n'
+            "`pip install . ./modules/asset` installs one. Loomle is not on PyPI.\n"
+        )
     hints = f"{how_to_open}\nAdd `with schema` to a Query for the fields and operations of one exact object.\n"
     return "\n\n".join([*entries, hints])
 
