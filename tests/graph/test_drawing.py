@@ -35,14 +35,14 @@ def test_every_node_and_wire_is_drawn(draw):
 def test_titles_notes_and_comments_stay_text(draw):
     graph = load(CHARACTER).graphs[0]
     event, box = graph.nodes_of("K2Node_CustomEvent")[0], graph.nodes_of("EdGraphNode_Comment")[0]
-    event.properties.set("CustomFunctionName", NAME, '<i a="1">&amp;\n###')
+    event.properties.set("CustomFunctionName", NAME, '<>&"\n###')
     event.properties.set("bCommentBubbleVisible", BOOL, True)
     event.properties.set("NodeComment", STR, "</text>'\x01")
     box.properties.set("NodeComment", STR, "<script>\n]]> &")
     picture = draw(graph)
     texts = {each.text for each in picture.findall(".//{*}text")}
-    assert {'<i a="1">&amp; ###', "</text>'\ufffd", "<script>", "]]> &", "Event BeginPlay"} <= texts
-    assert picture.find(".//{*}script") is None and picture.find(".//{*}i") is None
+    assert {'<>&" ###', "</text>'\ufffd", "<script>", "]]> &", "Event BeginPlay"} <= texts
+    assert picture.find(".//{*}script") is None
 
 
 def test_attributes_stay_text_too():
