@@ -9,7 +9,7 @@ from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import blueprint_in
 from loomle_core.api import Finding, Package, Workspace
 
-_MOST_NAMED = 3
+_MOST_NAMED = 10
 
 
 def check_compiles(workspace: Workspace, package: Package) -> Iterator[Finding]:

@@ -80,9 +80,9 @@ class Flow:
         self.live.add(node)
         inputs = (pin for pin in node.pins if pin.links and not pin.is_output and not is_exec(pin))
         self._pending += [end.node for pin in inputs for end in far_ends(pin) if is_pure(end.node)]
-        if node.class_name == "K2Node_MacroInstance" and (reference := node.properties.get("MacroGraphReference")):
-            if isinstance(macro := reference.get("MacroGraph"), Export):
-                self._enter(macro)
+        reference = node.properties.get("MacroGraphReference")
+        if reference and isinstance(macro := reference.get("MacroGraph"), Export):
+            self._enter(macro)
 
     def _enter(self, macro: Export) -> None:
         if macro not in self._macros:

@@ -1,7 +1,8 @@
-"""Telling a member that is gone from one that is merely unknown, and a declaration that is certain from a likely one."""
+"""Telling a member that is gone from one that is unknown, and a certain declaration from a likely one."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from loomle_blueprint.compiler import Message
 from loomle_blueprint.kinds import NodeKind, Undeclared
@@ -13,6 +14,7 @@ from loomle_blueprint.kinds.macros import Composite, MacroInstance
 from loomle_blueprint.kinds.objects import Constructor
 from loomle_blueprint.kinds.structs import StructNode
 from loomle_blueprint.kinds.variables import VariableNode
+from loomle_blueprint.kinds.wire_types import path_of
 from loomle_blueprint.model import Blueprint, blueprint_behind
 from loomle_core.api import Guid, Origin, Workspace, did_you_mean, fold
 
@@ -26,7 +28,8 @@ def origin_of(kind: NodeKind) -> Origin | None:
     match kind:
         case FunctionEntry() | FunctionResult():
             entry = kind.entry if isinstance(kind, FunctionResult) else kind
-            return entry.function.origin if entry.spec.owner else Origin("package")
+            # One that names no other class may still be an old override, with pins that it does not list.
+            return entry.function.origin if entry.spec.owner else None
         case FunctionUser():
             return kind.function.origin
         case VariableNode():
@@ -95,7 +98,20 @@ def _missing_reference(kind: Reference, error: Undeclared) -> Message | None:
         return None
     members = (reflection.functions(owner) if is_call else reflection.properties(owner)) if owner else []
     place = owner.rpartition(".")[2].removesuffix("_C") or "its class"
-    return _gone(kind, noun, place, [each.name for each in members])
+    message = _gone(kind, noun, place, [each.name for each in members])
+    if not error.missing and (native := _unseen_parent(kind, owners)):
+        return replace(message, text=f"unless its C++ parent {native} has it, {message.text}", severity="warning")
+    return message
+
+
+def _unseen_parent(kind: Reference, owners: list[Blueprint]) -> str:
+    """The project's own C++ class that the member may have moved to since the node was saved in another asset."""
+    if kind.reference.is_self and kind.target_class in ("", kind.own_class):
+        return ""
+    parent = path_of(owners[-1].parent_class)
+    known = kind.reflection.get(parent)
+    is_seen = known and any(each.complete or each.origin.source == "catalog" for each in (known, *known.parts))
+    return "" if is_seen else parent.rpartition(".")[2]
 
 
 def _gone(kind: Reference, noun: str, place: str, others: list[str]) -> Message:

@@ -57,8 +57,12 @@ class NodeReview:
         self.messages.append(Message(rule, text, self.node, pin, "error" if is_error else "warning"))
 
     def _declaration(self) -> list[PinSpec] | None:
+        kind = self.kind
         try:
-            return self.kind.pins()
+            # A tag proves that a variable exists, but not the class that it holds. The saved pin has that.
+            if isinstance(kind, VariableNode) and not kind.spec.scope and kind.member.origin.source == "learned":
+                return kind.declare()
+            return kind.pins()
         except Undeclared as error:
             if message := missing_member(self.kind, error):
                 self.messages.append(message)

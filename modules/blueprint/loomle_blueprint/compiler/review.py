@@ -10,7 +10,7 @@ from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import Blueprint, Graph, Node
 from loomle_core.api import Workspace
 
-OLDEST_REVIEWED = (4, 18)  # older files lay out classes and pins differently
+OLDEST_REVIEWED = (4, 15)  # no older test file has pins in today's layout
 
 
 @dataclass

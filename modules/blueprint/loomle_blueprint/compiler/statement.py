@@ -70,5 +70,8 @@ def _coverage(kinds: NodeKinds, review: Review) -> list[str]:
         commonest = [f"{reason} ({count})" for reason, count in reasons.most_common(_MOST_NAMED)]
         lines.append(f"unchecked because {some(commonest, len(reasons))}")
     if idle := never_run(review):
+        # New objects come last in a package, and it is those that the caller may have forgotten to link.
+        rows = {export: row for row, export in enumerate(idle[0].package.exports)}
+        idle.sort(key=lambda node: -rows[node.export])
         lines.append(f"never run, so not checked ({len(idle)}): {some([*map(spoken, idle[:_MOST_NAMED])], len(idle))}")
     return lines

@@ -40,12 +40,17 @@ def check_links(review: NodeReview, reviews: Reviews) -> Iterator[Message]:
 
 def _judge(giver: NodeReview, source: Pin, taker: NodeReview, pin: Pin) -> Verdict:
     given, wanted = giver.retyped.get(id(source), type_of(source)), taker.retyped.get(id(pin), type_of(pin))
+    reflection = taker.kind.reflection
     if given.is_wildcard or wanted.is_wildcard:
         return ALLOWED  # the rule on wildcards speaks for these
     if (id(source) not in giver.retyped and id(pin) not in taker.retyped) or given.category == "delegate":
-        return judge_as_typed(taker.kinds, source, pin)
+        verdict = judge_as_typed(taker.kinds, source, pin)
+        signature = verdict.state == "refused" and wanted.signature and reflection.signature(wanted.signature.path)
+        if signature and signature.origin.source == "learned":  # perhaps from an asset older than the C++
+            return Verdict("undecidable", f"the parameters of {signature.name} are not known for certain")
+        return verdict
     is_each = given.container and takes_many_targets(taker.kinds, pin)
-    return compare(taker.kind.reflection, given.element if is_each else given, wanted)
+    return compare(reflection, given.element if is_each else given, wanted)
 
 
 def _advice(giver: NodeReview, source: Pin, taker: NodeReview, pin: Pin) -> str:
