@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from loomle_core.contract.declarations import Declarations
 from loomle_core.contract.domain import OpenTarget, noun_of
-from loomle_core.contract.operations import QueryOperation, Subjects
+from loomle_core.contract.operations import Edit, QueryOperation, Subjects
 
 if TYPE_CHECKING:
     from loomle_core.sal.language import Language
@@ -17,10 +17,13 @@ def operation_tables(declarations: Declarations, language: "Language") -> str:
         (usage.get(("operation", query.name), query.name), _about(query.about, query.on), _clauses(query))
         for query in declarations.queries
     ]
+    in_force: dict[object, Edit] = {}
+    for edit in declarations.edits:
+        in_force.setdefault((edit.verb, edit.name, edit.on), edit)
     edits = [
         (f"invoke @ref {edit.signature}" if edit.name else usage.get(("verb", edit.verb), edit.verb),
          _about(edit.about, edit.on))
-        for edit in declarations.edits
+        for edit in in_force.values()
     ]  # fmt: skip
     tables = [_table(("Query", "Reads", "Clauses"), reads), _table(("Patch statement", "Does"), edits)]
     return "\n\n".join(filter(None, tables))
