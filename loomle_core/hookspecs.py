@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from loomle_core.contract.palette import Palette
     from loomle_core.contract.references import UseReader
 
+API_VERSION = 1
+"""Rises when a release breaks plugins. A plugin that states another as its `LOOMLE_API` is reported and skipped."""
+
 hookspec = pluggy.HookspecMarker("loomle")
 hookimpl = pluggy.HookimplMarker("loomle")
 

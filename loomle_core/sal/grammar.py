@@ -57,6 +57,10 @@ class Grammar:
                 owners[rule.role, _symbols(spelling)] = rule
         return list(rules.values())
 
+    def check(self) -> None:
+        """Raise now what a broken fragment would raise on first use."""
+        _ = self._parser
+
     def parse(self, start: str, line: Line, scope: Scope, offset: int = 0) -> Any:
         """Read `line`, from `offset` on, as one of the skeleton's start rules."""
         scope.line = line
