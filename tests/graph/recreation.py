@@ -9,7 +9,7 @@ from loomle_blueprint.kinds.series import Series
 from loomle_blueprint.model import linked_pins, pin_names
 from loomle_blueprint.targets import graph_target
 from loomle_blueprint.wiring.values import has_value, shown_value
-from loomle_core.api import PatchRequest, Pin, SalError, export_text, pin_type_text
+from loomle_core.api import FUNC, PatchRequest, Pin, SalError, export_text, pin_type_text
 from loomle_core.execution.statements import run_statements
 from loomle_core.sal.model import Local
 from loomle_core.sal.printer import format_target
@@ -37,6 +37,13 @@ _OF_MEMBER = _pairs("""VariableGet=get VariableGet/validated=get_valid VariableS
     CallParentFunction=parent AddDelegate=bind AssignDelegate=bind RemoveDelegate=unbind ClearDelegate=unbind_all
     CallDelegate=broadcast MacroInstance=macro AsyncAction=async LatentAbilityCall=async LatentGameplayTaskCall=async
     PromotableOperator=op InputKey=key InputAction=input_action InputAxisEvent=input_axis ComponentBoundEvent=on""")
+
+_REPLICATION = {
+    FUNC.NetMulticast: "Replicates = Multicast",
+    FUNC.NetServer: "Replicates = Server",
+    FUNC.NetClient: "Replicates = Client",
+    FUNC.NetReliable: "bReliable = true",
+}
 
 
 def palette_id(spec):
@@ -67,6 +74,8 @@ def lines_for(kinds, node):
             first.append(f"invoke {adds}(name: {say(each.name)}, type: {say(pin_type_text(each.type))})")
             if each.default_value and each.name.isidentifier() and each.name.isascii():
                 first.append(f"set x.{each.name}.DefaultValue = {say(each.default_value)}")
+    flags = node.get("FunctionFlags", 0) if is_event else 0
+    first += [f"set x.{setting}" for bit, setting in _REPLICATION.items() if flags & bit]
     if "ShowPinForProperties" in node.properties:
         shown = [each["PropertyName"] for each in node.get("ShowPinForProperties") if each.get("bShowPin")]
         first.append(f"set x.ShownMembers = {say(shown)}")
