@@ -1,0 +1,103 @@
+"""Timing `loomle` from outside: over MCP with a bare JSON-RPC client, and as a whole process."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+from typing import Any, Self
+
+import psutil
+
+LOOMLE = shutil.which("loomle", path=sysconfig.get_path("scripts")) or "loomle"
+
+EMPTY_SERVER = """
+import asyncio
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+async def call(context, params):
+    return types.CallToolResult(content=[types.TextContent(type="text", text="")])
+
+async def tools(context, params):
+    return types.ListToolsResult(tools=[])
+
+async def main():
+    server = Server("empty", on_call_tool=call, on_list_tools=tools)
+    server.middleware.clear()
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+asyncio.run(main())
+"""
+
+
+class Server:
+    """A started MCP server: `loomle mcp` on a project or, without one, a server whose tool does nothing."""
+
+    def __init__(self, project: Path | None) -> None:
+        command = [LOOMLE, "mcp", "--project", str(project)] if project else [sys.executable, "-c", EMPTY_SERVER]
+        started = time.perf_counter()
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        client = {"name": "benchmark", "version": "0"}
+        self._ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self._send({"method": "notifications/initialized"})
+        self._ask("tools/list")
+        self.start_seconds = time.perf_counter() - started
+        self.answer = ""
+        self.peak_bytes = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.communicate()
+
+    def time(self, text: str, repeats: int = 1) -> float:
+        """The median seconds of a Query or a Patch, which must succeed."""
+        tool = "sal_patch" if "\npatch " in text else "sal_query"
+        times = []
+        for _ in range(repeats):
+            started = time.perf_counter()
+            result = self._ask("tools/call", name=tool, arguments={"text": text})
+            times.append(time.perf_counter() - started)
+            self.answer = "\n".join(block["text"] for block in result["content"])
+            if result.get("isError"):
+                raise RuntimeError(f"{text[:500]}\n{self.answer}")
+        self.peak_bytes = max(self.peak_bytes, psutil.Process(self._process.pid).memory_info().rss)
+        return median(times)
+
+    def canonical(self, target: str) -> str:
+        self.time(f"t = {target}\nquery t")
+        return self.answer.splitlines()[1].removeprefix("target t = ")
+
+    def _send(self, message: dict[str, Any]) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self._process.stdin.flush()
+
+    def _ask(self, method: str, **params: Any) -> Any:
+        assert self._process.stdout
+        self._send({"id": 1, "method": method, "params": params})
+        return next(reply for reply in map(json.loads, self._process.stdout) if "id" in reply)["result"]
+
+
+def time_process(*command: str, repeats: int = 3, statuses: tuple[int, ...] = (0,)) -> tuple[float, int]:
+    """The median seconds and the peak memory of a command."""
+    times, peak = [], 0
+    for _ in range(repeats):
+        started = time.perf_counter()
+        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.003)
+        times.append(time.perf_counter() - started)
+        if process.returncode not in statuses:
+            raise RuntimeError(f"{command} exited with {process.returncode}")
+    return median(times), peak
