@@ -1,4 +1,4 @@
-"""What every Domain gets without declaring it: `set` and `reset` of declared fields, `save` and `discard`."""
+"""What every Domain gets undeclared: `set` and `reset` of declared fields, `changes`, `save` and `discard`."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from loomle_core.contract.domain import Domain, OpenTarget, noun_of
 from loomle_core.contract.extensions import Check, Finding
 from loomle_core.contract.operations import Field, Operations
-from loomle_core.contract.request import PatchRequest
+from loomle_core.contract.request import PatchRequest, QueryRequest
 from loomle_core.sal.diagnostics import SalError, did_you_mean
 
 if TYPE_CHECKING:
@@ -24,7 +24,21 @@ def operations_for(domain: Domain, declared: Sequence[Operations]) -> list[Opera
     if domain.saved_through is None:
         operations.edit("save", "Write the staged edits to the project. Alone in its Patch.", terminal=True)(_save)
     operations.edit("discard", "Drop the staged edits. Alone in its Patch.", terminal=True)(_discard)
+    about = "What is staged in the Target's package, against its saved file."
+    operations.collection("changes", about, show=_show_change, notices_edits=True, files_only=True)(_changes)
     return [operations]
+
+
+def _changes(request: QueryRequest[Any], opened: OpenTarget) -> Iterable[object]:
+    from loomle_core.execution.review.staged import staged_changes
+
+    return staged_changes(request, _package_of(opened))
+
+
+def _show_change(request: QueryRequest[Any], change: Any) -> None:
+    from loomle_core.execution.review.staged import show_change
+
+    show_change(request, change)
 
 
 def _set(patch: PatchRequest[Any], subject: object) -> None:

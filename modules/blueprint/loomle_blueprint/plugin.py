@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from loomle_core.api import (
+    DESCRIBERS,
     Binding,
     Cascade,
     Check,
@@ -116,3 +117,11 @@ def loomle_checks() -> Iterable[Check]:
 
     yield Check(check_blueprint)
     yield Check(_check_compiles, structural=False)
+
+
+@hookimpl
+def loomle_extensions(point: str) -> Iterable[object]:
+    if point == DESCRIBERS.name:
+        from loomle_blueprint.review import describe_blueprint
+
+        yield describe_blueprint

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from loomle_core.api import (
+    DESCRIBERS,
+    PICTURES,
     Binding,
     Domain,
     Form,
@@ -86,6 +88,14 @@ def loomle_palettes(domain: str) -> Iterable[Palette]:
 
 @hookimpl
 def loomle_extensions(point: str) -> Iterable[object]:
+    if point == DESCRIBERS.name:
+        from loomle_graph.review import describe_graphs
+
+        yield describe_graphs
+    if point == PICTURES.name:
+        from loomle_graph.review import graph_pictures
+
+        yield graph_pictures
     if point == "graph.drawing":
         from loomle_graph.drawing import draw_graph
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from loomle_core.api import (
+    DESCRIBERS,
+    PICTURES,
     Binding,
     Cascade,
     Check,
@@ -106,3 +108,15 @@ def loomle_cascades() -> Iterable[Cascade]:
     from loomle_statetree.cascade import CASCADE
 
     yield CASCADE
+
+
+@hookimpl
+def loomle_extensions(point: str) -> Iterable[object]:
+    if point == DESCRIBERS.name:
+        from loomle_statetree.review import describe_tree
+
+        yield describe_tree
+    if point == PICTURES.name:
+        from loomle_statetree.review import tree_pictures
+
+        yield tree_pictures

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from loomle_core.api import (
+    DESCRIBERS,
+    PICTURES,
     Binding,
     Cascade,
     Check,
@@ -110,6 +112,14 @@ def loomle_checks() -> Iterable[Check]:
 
 @hookimpl
 def loomle_extensions(point: str) -> Iterable[object]:
+    if point == DESCRIBERS.name:
+        from loomle_widget.review import describe_widgets
+
+        yield describe_widgets
+    if point == PICTURES.name:
+        from loomle_widget.review import widget_pictures
+
+        yield widget_pictures
     if point == "blueprint.compile_rules":
         from loomle_widget.compile_rules import bound_widgets, list_entries
 

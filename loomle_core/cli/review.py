@@ -1,0 +1,106 @@
+"""`loomle text`, `loomle diff` and `loomle render`. They need no project."""
+
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from loomle_core.cli.output import show
+from loomle_core.contract.descriptions import Item
+from loomle_core.contract.pictures import PICTURES, Picture
+from loomle_core.execution.review.comparing import compare_items, difference_lines
+from loomle_core.execution.review.describing import fingerprint
+from loomle_core.execution.review.loose import LooseFiles
+from loomle_core.execution.review.wording import escaped, text_lines
+from loomle_core.package import PackageError
+from loomle_core.project.store import MAX_PACKAGE_BYTES
+from loomle_core.sal.diagnostics import SalError, did_you_mean
+
+_TROUBLE = 2
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A .uasset or .umap, under any name.")]
+Old = Annotated[Path, typer.Argument(metavar="OLD", help="The earlier file. An empty one stands for none.")]
+New = Annotated[Path, typer.Argument(metavar="NEW", help="The later file.")]
+GraphName = Annotated[str, typer.Option("--graph", metavar="NAME", show_default=False, help="The graph to draw.")]
+Output = Annotated[Path, typer.Option("-o", "--output", metavar="OUT.svg", help="Where to write. - prints it.")]
+
+
+def text(file: File) -> None:
+    """Print what is authored in an asset as stable text, for reading or for git's textconv."""
+    data = _read(file)
+    try:
+        if data:
+            show("\n".join(text_lines(LooseFiles().describe(data))))
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        # Git gives up the whole diff or log if this fails for one file. The hash still shows that it changed.
+        show(f"unreadable: {escaped(_cause(error))}\n{fingerprint(data)}")
+
+
+def diff(old: Old, new: New) -> None:
+    """List what changed between two revisions of an asset. Exits with 0 if nothing did, 1 if so, 2 on trouble."""
+    before, after = _read(old), _read(new)
+    if before == after:
+        return
+    files = LooseFiles()
+    if found := compare_items(_described(files, old, before), _described(files, new, after)):
+        show("\n".join(difference_lines(found)))
+        raise typer.Exit(1)
+
+
+def render(file: File, output: Output, graph: GraphName = "") -> None:
+    """Draw a graph, a Widget tree or a StateTree as an SVG picture."""
+    if output.suffix.lower() != ".svg" and str(output) != "-":
+        raise SalError("tool.invalid_arguments", f"The picture is SVG, so {output} must end in .svg.")
+    try:
+        workspace, package = LooseFiles().open(_read(file))
+        pictures = [each for offer in workspace.extensions(PICTURES) for each in offer(workspace, package)]
+        picture = _chosen(pictures, graph, file)
+        drawn = picture.draw()
+    except PackageError as error:
+        raise SalError("validation.package_invalid", f"{file}: {error.message}") from error
+    if str(output) == "-":
+        show(drawn)
+    else:
+        output.write_bytes(drawn.encode())
+        show(f"drew {escaped(picture.name)} in {output}", err=True)
+
+
+def _chosen(pictures: list[Picture], name: str, file: Path) -> Picture:
+    if not pictures:
+        raise SalError("resolution.object_not_found", f"{file} holds no graph or tree to draw.")
+    if not name:
+        return max(pictures, key=lambda each: each.rank)
+    found = [each for each in pictures if each.name.casefold() == name.casefold()]
+    found = found or [each for each in pictures if each.name.casefold().endswith(f"/{name.casefold()}")]
+    if len(found) == 1:
+        return found[0]
+    names = [each.name for each in found or pictures]
+    message = f"{file} has {'several graphs' if found else 'no graph'} named `{name}`."
+    raise SalError("resolution.object_not_found", message, supported=names, suggestion=did_you_mean(name, names))
+
+
+def _read(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > MAX_PACKAGE_BYTES:
+            _give_up(file, "It is over the limit of 1 GiB for one package.")
+        return file.read_bytes()
+    except OSError as error:
+        _give_up(file, f"{error.strerror}.")
+
+
+def _described(files: LooseFiles, file: Path, data: bytes) -> Item | None:
+    try:
+        return files.describe(data) if data else None
+    except Exception as error:  # left to Python, the exit status would be 1, which means "different"
+        _give_up(file, _cause(error))
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, PackageError | SalError) else f"{type(error).__name__}: {error}"
+
+
+def _give_up(file: Path, cause: str) -> NoReturn:
+    show(f"Cannot read {file}: {cause}", err=True)
+    raise typer.Exit(_TROUBLE)

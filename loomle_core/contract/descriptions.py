@@ -1,0 +1,86 @@
+"""The authored content of a package as a tree of items. `loomle text`, `loomle diff` and `changes` all read it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from loomle_core.contract.extensions import ExtensionPoint
+from loomle_core.package import Export, Package
+
+if TYPE_CHECKING:
+    from loomle_core.project.workspace import Workspace
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    kind: str
+    label: str
+    id: str = ""
+    """Finds the item in another revision. Failing that, its label and `stored_name` do, under the same parent."""
+    stored_name: str = ""
+    values: dict[str, Any] = field(default_factory=dict)
+    """Decoded values or Tags. The core adds the properties of `export`."""
+    export: Export | None = None
+    implied: tuple[str, ...] = ()
+    """Values that go without saying when the whole item is new. They are still printed and compared."""
+    is_titled: bool = False
+    """The label follows from the values and may repeat. It is shown with the id, and a new one is no rename."""
+    is_part: bool = False
+    """It comes and goes with its parent, and prints on one line, as a pin does."""
+    is_ordered: bool = True
+    """Its place among siblings of its kind is authored."""
+    position: str = ""
+    """Where it is drawn. Changes to this are counted, not listed."""
+    links: list["Item"] = field(default_factory=list)
+    parent: "Item | None" = None
+    children: list["Item"] = field(default_factory=list)
+
+    def walk(self) -> Iterator[tuple["Item", int]]:
+        """Itself and all below it, parents first, each with its depth."""
+        pending = [(self, 0)]
+        while pending:
+            item, depth = pending.pop()
+            yield item, depth
+            pending += [(child, depth + 1) for child in reversed(item.children)]
+
+
+class Description:
+    """Every plugin adds to one of these, in any order.
+
+    Nothing is lost by silence: an object that no plugin adds or dismisses is described by its properties, inside the
+    value that refers to it or else as an item of its own.
+    """
+
+    def __init__(self, workspace: "Workspace", package: Package) -> None:
+        self.workspace = workspace
+        self.package = package
+        asset = package.asset
+        self.root = Item("asset", asset.name if asset else "", export=asset)
+        self.items: dict[Export, Item] = {asset: self.root} if asset else {}
+        self.omitted: dict[Export, set[str]] = {}
+        self.dismissed: set[Export] = set()
+
+    def add(self, parent: Item, item: Item) -> Item:
+        item.parent = parent
+        parent.children.append(item)
+        if item.export:
+            self.items[item.export] = item
+        return item
+
+    def holder(self, export: Export, kind: str) -> Item:
+        """The item of an object that several plugins add to. For the package's asset, that is the root."""
+        item = self.items.get(export) or self.add(self.root, Item(kind, export.name, export=export))
+        item.kind = kind
+        return item
+
+    def omit(self, export: Export, *names: str) -> None:
+        """Leave out properties that are noise, or that items already show. `pins` stands for a node's pins."""
+        self.omitted.setdefault(export, set()).update(names)
+
+    def dismiss(self, export: Export, *, contents: bool = True) -> None:
+        """Leave out an object that nobody authored, by default with all inside it."""
+        self.dismissed.update(self.package.subtree(export) if contents else [export])
+
+
+DESCRIBERS: ExtensionPoint[Callable[[Description], None]] = ExtensionPoint("core.describers")
+"""Each is called with every package, so return early on those of other kinds."""

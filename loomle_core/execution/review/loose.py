@@ -1,0 +1,36 @@
+"""Opening a package file without its project, so that nothing shown of it depends on where it lies."""
+
+from functools import cached_property
+
+from loomle_core.contract.descriptions import Item
+from loomle_core.execution.registry import Registry
+from loomle_core.execution.review.describing import describe
+from loomle_core.folders import cache_dir
+from loomle_core.package import Package
+from loomle_core.project.names import fold
+from loomle_core.project.project import Project
+from loomle_core.project.store import Store
+from loomle_core.project.workspace import Workspace
+
+
+class LooseFiles:
+    def __init__(self, registry: Registry | None = None) -> None:
+        self._registry = registry or Registry()
+
+    @cached_property
+    def _store(self) -> Store:
+        root = cache_dir() / "empty-project"
+        root.mkdir(parents=True, exist_ok=True)
+        return Store(Project(root / "Empty.uproject"))
+
+    def open(self, data: bytes) -> tuple[Workspace, Package]:
+        """The package under the name that it gives itself, alone in an empty project."""
+        package = Package.from_bytes(data, "/Game/None")
+        stated = package.identity.name
+        package.name = stated if stated.startswith("/") else f"/Game/{package.asset.name if package.asset else 'None'}"
+        workspace = Workspace(self._store, self._registry)
+        workspace.drafts[fold(package.name)] = package
+        return workspace, package
+
+    def describe(self, data: bytes) -> Item:
+        return describe(*self.open(data), data)

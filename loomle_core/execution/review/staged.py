@@ -1,0 +1,54 @@
+"""The `changes` Query: what is staged against the saved file."""
+
+from typing import Any
+
+from loomle_core.contract.domain import OpenTarget
+from loomle_core.contract.request import QueryRequest
+from loomle_core.execution.review.comparing import Difference, compare_items
+from loomle_core.execution.review.describing import describe
+from loomle_core.execution.review.wording import name_of, spelled
+from loomle_core.package.compare import ABSENT
+from loomle_core.sal.model import Name
+
+_LARGEST_EXACT = 2**53
+
+
+def staged_changes(request: QueryRequest[OpenTarget], package_name: str) -> list[Difference]:
+    workspace = request.workspace
+    state = workspace.state(package_name)
+    if not workspace.is_unsaved(package_name):
+        conflict = "the staged edits no longer apply, since the file changed"
+        request.out.comment(f"{state.name}: {conflict if state.is_conflicted else 'nothing is staged'}")
+        return []
+    old, new = (each and describe(workspace, each.package, each.data) for each in (state.saved, state.current))
+    found = compare_items(old, new)
+    request.out.comment(f"{state.name}: {len(found)} staged, not saved")
+    if others := sorted(each.package for each in workspace.staged.values() if _shares_batch(each, state.staged)):
+        request.out.comment(f"saved together with: {', '.join(others)}")
+    return found
+
+
+def _shares_batch(other: Any, own: Any) -> bool:
+    return bool(other.batch == own.batch and other.package != own.package)
+
+
+def show_change(request: QueryRequest[OpenTarget], change: Difference) -> None:
+    item = change.item
+    fields: dict[str, object] = {"action": Name(change.action)}
+    if change.action in ("linked", "unlinked"):
+        fields |= {"from": name_of(item), "to": change.detail}
+    elif change.action == "rearranged":
+        fields["detail"] = change.detail
+    else:
+        owner = name_of(item.parent) if item.is_part and item.parent else None
+        fields |= {"kind": item.kind, "name": item.label, "of": owner, "detail": change.detail or None}
+        fields["id"] = None if item.is_part or item.id in ("", item.label) else item.id
+    fields["in"] = change.place or None
+    fields["old"] = {path: _scalar(old) for path, old, _ in change.values if old is not ABSENT} or None
+    fields["new"] = {path: _scalar(new) for path, _, new in change.values if new is not ABSENT} or None
+    request.out.bind("change", fields)
+
+
+def _scalar(value: Any) -> object:
+    is_exact = isinstance(value, str) or (isinstance(value, int | float) and abs(value) <= _LARGEST_EXACT)
+    return value if is_exact else spelled(value)

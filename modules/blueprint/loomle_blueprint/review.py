@@ -1,0 +1,68 @@
+"""What is authored in a Blueprint, apart from its graphs. docs/git.md lists what is left out."""
+
+from loomle_blueprint.model import Blueprint, Dispatcher, Variable, blueprint_in
+from loomle_core.api import Description, Export, Item
+
+_NOISE = (
+    *("LastEditedDocuments", "CategorySorting", "ThumbnailInfo", "BlueprintGuid", "GeneratedClass"),
+    *("GeneratedVariables", "BlueprintSystemVersion", "bLegacyNeedToPurgeSkelRefs"),
+)
+_SHOWN_AS_ITEMS = ("NewVariables", "Timelines", "SimpleConstructionScript")
+_COMPILED = ("Function", "Property", "Binding")
+_COMPONENT_STRUCTURE = ("ChildNodes", "VariableGuid", "InternalVariableName", "ComponentClass", "ComponentTemplate")
+_BLANKS = {"RepNotifyFunc": ("None",), "ReplicationCondition": ("COND_None",)}
+
+
+def describe_blueprint(description: Description) -> None:
+    blueprint = blueprint_in(description.package)
+    if blueprint is None:
+        return
+    holder = description.holder(blueprint.export, "blueprint")
+    description.omit(blueprint.export, *_NOISE, *_SHOWN_AS_ITEMS)
+    if isinstance(thumbnail := blueprint.get("ThumbnailInfo"), Export):
+        description.dismiss(thumbnail)
+    if cls := blueprint.generated_class:
+        description.dismiss(cls, contents=False)
+        for export in description.package.children(cls):
+            if export.class_path.startswith("/Script/") and export.class_name.endswith(_COMPILED):
+                description.dismiss(export)
+    for variable in blueprint.declarations:
+        description.add(holder, variable_item(variable))
+    if defaults := blueprint.default_object:
+        description.add(holder, Item("class", "defaults", export=defaults))
+        description.omit(defaults, "UberGraphFrame")
+    _describe_components(description, holder, blueprint)
+    for timeline in blueprint.timelines:
+        description.add(holder, Item("timeline", timeline.name, timeline.id, export=timeline.export, is_ordered=False))
+        description.omit(timeline.export, "TimelineGuid")
+
+
+def variable_item(variable: Variable) -> Item:
+    unsaid = ("VarName", "VarGuid", *["Category"] * (variable.category == "Default"))
+    stored = (tag for tag in variable.record if tag.name not in unsaid)
+    return Item(
+        "dispatcher" if isinstance(variable, Dispatcher) else "variable",
+        variable.name,
+        variable.id,
+        values={tag.name: tag.value for tag in stored if tag.value not in _BLANKS.get(tag.name, ("", []))},
+        implied=("FriendlyName",),
+    )
+
+
+def _describe_components(description: Description, holder: Item, blueprint: Blueprint) -> None:
+    if script := blueprint.construction_script:
+        description.dismiss(script, contents=False)
+        stand_in = script.properties.get("DefaultSceneRootNode")
+        if isinstance(stand_in, Export) and stand_in not in (each.export for each in blueprint.components):
+            for unused in (stand_in, stand_in.properties.get("ComponentTemplate")):
+                if isinstance(unused, Export):
+                    description.dismiss(unused)
+    parents: dict[Export, Item] = {}
+    for component in blueprint.components:
+        values = {tag.name: tag.value for tag in component.properties if tag.name not in _COMPONENT_STRUCTURE}
+        if component.template is None:
+            values["ComponentClass"] = component.class_path
+        item = Item("component", component.name, component.id, values=values, export=component.template)
+        description.add(parents.get(component.export, holder), item)
+        description.dismiss(component.export, contents=False)
+        parents |= dict.fromkeys(component.exports("ChildNodes"), item)

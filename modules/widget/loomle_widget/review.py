@@ -1,0 +1,70 @@
+"""What is authored in a Widget tree, and its picture. docs/git.md lists what is left out."""
+
+from collections.abc import Iterator
+
+from loomle_core.api import Description, Export, Item, Package, Picture, Text, TreeBox, Workspace, draw_tree
+from loomle_widget.model.tree import GUID_MAP, NATIVE_SLOTS, Widget, WidgetTree, tree_in, walk
+
+_NOISE = (GUID_MAP, "TickPrediction", "TickPredictionReason")
+_STRUCTURE = ("Slots", "NamedSlotBindings", *NATIVE_SLOTS.values())
+_PANEL, _LEAF, _OWN_CLASS = "#3b5b7d", "#4a4f57", "#6b4a86"
+
+
+def describe_widgets(description: Description) -> None:
+    tree = tree_in(description.package)
+    if tree is None:
+        return
+    blueprint, package = tree.blueprint, description.package
+    holder = description.holder(blueprint.export, "blueprint")
+    description.omit(blueprint.export, *_NOISE, "WidgetTree", "Animations")
+    description.dismiss(tree.export, contents=False)
+    for export in package.children(cls) if (cls := blueprint.generated_class) else ():
+        if export.class_name in ("WidgetTree", "WidgetAnimation"):
+            description.dismiss(export)
+
+    guids, slots, reachable = tree.guids, _named_slots(tree), set(tree.reachable)
+    parents: dict[Widget, Item] = {}
+    for widget in tree.widgets:
+        item = Item("widget", widget.name, str(guids.get(widget.name.lower(), widget.name)), export=widget.export)
+        if widget in slots:
+            item.values["named slot"] = slots[widget]
+        if widget not in reachable:
+            item.values["detached"] = True
+        item.is_ordered = not item.values
+        description.add(parents.get(widget, holder), item)
+        description.omit(widget.export, *_STRUCTURE, "bExpandedInDesigner")
+        if slot := widget.slot:
+            description.omit(slot.export, "Parent", "Content")
+        parents |= dict.fromkeys(widget.children, item)
+    for animation in blueprint.exports("Animations"):
+        description.add(holder, Item("animation", animation.name, export=animation))
+        for export in package.subtree(animation):
+            description.omit(export, "Signature")
+
+
+def _named_slots(tree: WidgetTree) -> dict[Widget, str]:
+    hosts: list[WidgetTree | Widget] = [tree, *tree.widgets]
+    return {widget: name for host in hosts for name, widget in host.contents.items()}
+
+
+def widget_pictures(workspace: Workspace, package: Package) -> Iterator[Picture]:
+    if tree := tree_in(package):
+        yield Picture("WidgetTree", lambda: _draw(tree), rank=2 if tree.tops else 0)
+
+
+def _draw(tree: WidgetTree) -> str:
+    slots = _named_slots(tree)
+    return draw_tree(tree.blueprint.name, [_box(widget, depth, slots.get(widget)) for widget, depth in walk(tree.tops)])
+
+
+def _box(widget: Widget, depth: int, slot: str | None) -> TreeBox:
+    export: Export = widget.export
+    lines = [export.class_name.removesuffix("_C")]
+    if slot:
+        lines.append(f"in slot {slot}")
+    if isinstance(text := widget.get("Text"), Text) and str(text):
+        lines.append(f"“{text}”")
+    if (visibility := str(widget.get("Visibility")).rpartition("::")[2]) in ("Hidden", "Collapsed"):
+        lines.append(visibility)
+    is_native = export.class_path.startswith("/Script/")
+    return TreeBox(depth, widget.label, lines, _OWN_CLASS if not is_native else _PANEL if widget.children else _LEAF)
