@@ -24,7 +24,7 @@ _KINDS_NAMED = {"struct": ("struct",), "enum": ("enum",), "byte": ("enum",)} | d
 class NativeSources:
     def __init__(self, site: Site) -> None:
         self.site = site
-        self._token: Hashable = None
+        self._token: tuple[Hashable, Hashable] = None, None
         self._current: Natives | None = None
 
     @cached_property
@@ -39,9 +39,13 @@ class NativeSources:
         files = config.files_in(site.engine_root / "Engine/Config", "BaseEngine.ini") if site.engine_root else []
         files += [file for plugin in site.plugin_roots() for file in config.files_in(plugin / "Config")]
         lines = redirect_lines([*files, *config.files_in(site.root / "Config", "DefaultEngine.ini")])
-        token = site.release, lines, *(source.refresh() for source in self.sources)
+        headers, learned, catalog = (source.refresh() for source in self.sources)
+        token = (site.release, lines, headers, catalog), learned
         if self._current is None or token != self._token:
-            self._token, self._current = token, Natives(self.sources, redirects_of(lines))
+            previous, self._current = self._current, Natives(self.sources, redirects_of(lines))
+            if previous and token[0] == self._token[0]:  # only assets changed, as after every save
+                self._current.reuse(previous)
+            self._token = token
         return self._current
 
 
@@ -53,6 +57,12 @@ class Natives:
         self.redirects = redirects
         self.memo: dict[Hashable, Any] = {}
         self._merged: dict[str, Definition | None] = {}
+        self._made: dict[str, tuple[list[Definition], Definition]] = {}
+
+    def reuse(self, previous: Natives) -> None:
+        """Keep each merged type whose parts turn out unchanged, provided that bare names still mean the same."""
+        if "headings" in vars(previous) and previous.headings == self.headings:
+            self._made = previous._made
 
     def get(self, path: str) -> Definition | None:
         if (key := path.lower()) not in self._merged:
@@ -94,10 +104,14 @@ class Natives:
         new = self.redirects.path(path)
         # The project's older files show a renamed type under its old name.
         said = (source.get(new) or (source.get(path) if new != path else None) for source in self.sources)
-        parts = [self._completed(part) for part in said if part]
+        parts = list(filter(None, said))
         if not parts:
             return None
-        return merge(parts[0].path if parts[0].path.lower() == new.lower() else new, parts)
+        known = self._made.get(path)
+        if known is None or list(map(id, known[0])) != list(map(id, parts)):
+            spelled = parts[0].path if parts[0].path.lower() == new.lower() else new
+            known = self._made[path] = parts, merge(spelled, list(map(self._completed, parts)))
+        return known[1]
 
     def _completed(self, part: Definition) -> Definition:
         def typed(member: Any) -> Any:

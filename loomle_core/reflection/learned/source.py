@@ -42,6 +42,7 @@ class LearnedSource:
         self._files: Mapping[str, tuple[Path, Hashable]] | None = None
         self._stamps: dict[str, str] = {}
         self._revision = 0
+        self._made: dict[str, tuple[object, Definition | None]] = {}
 
     def refresh(self) -> Hashable:
         self._ask(lambda store: None)
@@ -58,6 +59,15 @@ class LearnedSource:
         rows = self._ask(lambda store: self._sightings(store, path, known))
         if not rows:
             return None
+        # The same object for the same sightings, so that a save costs only the types that its package shows.
+        if path not in self._made or self._made[path][0] != (release, rows):
+            self._made[path] = (release, rows), self._definition(path, rows, known)
+        return self._made[path][1]
+
+    def _definition(
+        self, path: str, rows: Sequence[tuple[str, str, Release, str]], known: Definition | None
+    ) -> Definition | None:
+        release = self._site.release
         sightings = [Sighting(facts, at) for _, owner, at, text in rows for facts in _parsed(owner, text)]
         facts = [fact for fact in condense(sightings) if not _is_better_known(fact, known, release)]
         found = assemble(facts, release)

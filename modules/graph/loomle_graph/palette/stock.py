@@ -8,6 +8,7 @@ from loomle_graph.palette.samples import sample_offers
 
 SUBSYSTEM = "/Script/Engine.Subsystem"
 _INPUT_ACTION = "/Script/EnhancedInput.InputAction"
+_made: dict[str, tuple[Definition, list[Offer]]] = {}
 
 
 def project_offers(workspace: Workspace) -> list[Offer]:
@@ -16,9 +17,17 @@ def project_offers(workspace: Workspace) -> list[Offer]:
     return reflection.cached("graph.offers", lambda: [*_authored(workspace), *native], authored=True)
 
 
+def _offers_of(definition: Definition) -> list[Offer]:
+    """Reflection hands out the same Definition for as long as its type is unchanged."""
+    known = _made.get(definition.path)
+    if known is None or known[0] is not definition:
+        known = _made[definition.path] = definition, offers_of(definition)
+    return known[1]
+
+
 def _native(reflection: Reflection) -> Iterator[Offer]:
     for definition in reflection.native_definitions():
-        yield from offers_of(definition)
+        yield from _offers_of(definition)
     for heading in reflection.subclasses(SUBSYSTEM):
         if heading.path.startswith("/Script/") and (subsystem := reflection.get(heading.path)):
             yield from subsystem_offers(reflection, subsystem)
@@ -26,11 +35,8 @@ def _native(reflection: Reflection) -> Iterator[Offer]:
 
 def _authored(workspace: Workspace) -> Iterator[Offer]:
     reflection = workspace.reflection
-    made: dict[str, tuple[Definition, list[Offer]]] = reflection.cached("graph.offers by type", dict)
     for definition in reflection.authored_definitions():
-        if definition.path not in made or made[definition.path][0] is not definition:
-            made[definition.path] = definition, offers_of(definition)
-        yield from made[definition.path][1]
+        yield from _offers_of(definition)
     for path in input_actions(workspace):
         yield from input_offers(path)
     yield from sample_offers(workspace)
