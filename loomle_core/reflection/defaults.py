@@ -34,6 +34,7 @@ from .facade import Reflection
 from .model import OBJECT_CLASS, Definition, Property
 
 _MOST_NESTED_STRUCTS = 16
+_UNKNOWN = "?"  # in the catalog
 _ZEROS: dict[str, Any] = {
     "BoolProperty": bool,
     "StrProperty": str,
@@ -183,6 +184,8 @@ class Defaults:
         texts = {key: text for key, text in layer.values.items() if key.lower().replace("[", ".").split(".")[0] == name}
         if not texts:
             return under._replace(certain=certain)
+        if layer.source.startswith("/Script/") and _UNKNOWN in texts.values():
+            return Inherited(Properties(), Properties(), layer.source)
         likely, is_exact = self._with_texts(under.likely, member, texts)
         if is_exact:
             certain = likely if certain == under.likely else self._with_texts(certain, member, texts)[0]

@@ -3,28 +3,22 @@
 from collections.abc import Sequence
 
 from loomle_blueprint.edits.tags import write_tags
-from loomle_core.api import INT, Properties, SoftPath, fold
+from loomle_blueprint.references import class_of
+from loomle_core.api import INT, Properties, SoftPath, UseFinder, fold
+from loomle_widget.edits.names import declaration_of
 from loomle_widget.edits.storage import put
 from loomle_widget.edits.tree_edit import TreeEdit, invalid
 from loomle_widget.model import PropertyBinding, Slot, Widget, WidgetTree, animations_of, bindings_of
-from loomle_widget.model.classes import NAMED_SLOT
 from loomle_widget.model.extras import Animation, bound_events
-from loomle_widget.model.namings import namings
 
 
 def needs_cascade(edit: TreeEdit, widgets: Sequence[Widget]) -> list[Widget]:
-    """Those that something may name. Most Widgets are mere layout, and a search for each would be slow."""
-    tree, classes = edit.tree, edit.classes
-    named = {fold(each.name) for each in namings(tree)}
-    return [
-        each
-        for each in widgets
-        if fold(each.name) in named
-        or classes.is_variable(each)
-        or classes.is_a(each, NAMED_SLOT)
-        or classes.is_bound(each)
-        or tree.blueprint.get("Extensions")
-    ]
+    """Those that something may name. Most Widgets are mere layout, and a cascade for each would be slow."""
+    finder = UseFinder(edit.patch.workspace)
+    heirs = finder.heirs(class_of(edit.tree.blueprint))
+    if edit.tree.blueprint.get("Extensions") or finder.unreadable():
+        return list(widgets)
+    return [each for each in widgets if finder.sites(declaration_of(each), lambda use: fold(use.owner) in heirs)]
 
 
 def follow_class(edit: TreeEdit, widget: Widget) -> None:

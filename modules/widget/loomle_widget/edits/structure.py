@@ -87,8 +87,9 @@ def remove(edit: TreeEdit, widget: Widget, force: bool = False) -> None:
 
 def _forget(edit: TreeEdit, widgets: Sequence[Widget], line: str, force: bool = False) -> None:
     """Remove what names these Widgets. A refusal offers `line`."""
-    for each in needs_cascade(edit, widgets):
+    for each in widgets:
         warn_if_bound(edit, each)
+    for each in needs_cascade(edit, widgets):
         cascade(edit.patch, MemberChange(declaration_of(each), "removed"), force=force, forced_line=line)
     refresh_tags(edit.patch.workspace, edit.tree.blueprint)
 
