@@ -58,7 +58,7 @@ class Type(NamedTuple):
     inner: tuple[Type, ...] = ()
     """The element; a map's key and value; an enum's underlying type when that is not a byte."""
     wrapper: bool = False
-    """Declared as TSubclassOf or TScriptInterface: a pin's bIsUObjectWrapper."""
+    """A pin's bIsUObjectWrapper: TSubclassOf, TScriptInterface, or a TObjectPtr that saved pins mark so."""
 
     @classmethod
     def array(cls, element: Type) -> Type:

@@ -56,6 +56,8 @@ class Authored:
         names |= {each.template: f"template {each.name}" for each in blueprint.components if each.template}
         slots = (each for each in self._reached() if each.class_name.endswith("Slot") and "Content" in each.properties)
         names |= {each: f"slot of {getattr(each.properties['Content'], 'name', None)}" for each in slots}
+        rules = (each for each in self._reached() if each.class_name == "WidgetNavigation")
+        names |= {each: f"{view.path(each.outer)}.WidgetNavigation" for each in rules}  # without its object number
         view.renamed = {view.path(export): name for export, name in names.items()}
 
     def plain(self):

@@ -6,7 +6,17 @@ Each step compares the staged state with the later revision and says what is sti
 from itertools import pairwise
 
 from loomle_blueprint.model import blueprint_in, named
-from loomle_core.api import Export, Text, export_text, fold, format_expr, is_identifier, pin_type_text, refs_in
+from loomle_core.api import (
+    Export,
+    Properties,
+    Text,
+    export_text,
+    fold,
+    format_expr,
+    is_identifier,
+    pin_type_text,
+    refs_in,
+)
 from tests.graph.authored import effective_default
 
 _VARIABLE_FIELDS = ("Category", "PropertyFlags", "RepNotifyFunc", "ReplicationCondition", "MetaDataArray")
@@ -81,7 +91,8 @@ class Replay:
         self.send(self.target, self._component_places())
         self.send(self.target, self._component_values())
         if self.later.get("WidgetTree"):
-            for step in (self._widget_tree, self._widget_order, self._widget_values):
+            steps = (self._widget_renames, self._widget_tree, self._widget_order, self._widget_values, self._unbindings)
+            for step in steps:
                 if lines := list(step()):
                     self._attempt(self.session.target("widget", asset=self.now.export.path), lines)
 
@@ -259,15 +270,31 @@ class Replay:
                     pending.append(child)
         return found
 
+    def _unbindings(self):
+        def bound(blueprint):
+            return {(each["ObjectName"], each["PropertyName"]) for each in blueprint.get("Bindings", ())}
+
+        for widget, name in sorted(bound(self.now) - bound(self.later)):
+            yield f"invoke t.{widget} Unbind(property: {quoted(name)})"
+
+    def _widget_renames(self):
+        """A panel that is gone was renamed, if a new one of its class holds one of its children."""
+        ours, theirs = self._widgets(self.now), self._widgets(self.later)
+        holders = ((panel, theirs.get(named(theirs, child.name))) for child, panel in ours.items())
+        for old, new in {old: new for old, new in holders if old and new}.items():
+            if old.class_path == new.class_path and not named(theirs, old.name) and not named(ours, new.name):
+                yield f"invoke t.{old.name} Rename(displayName: {quoted(new.name)})"
+
     def _widget_tree(self):
         ours, theirs = self._widgets(self.now), self._widgets(self.later)
         kept = {
             each.name for each in ours if (other := named(theirs, each.name)) and other.class_path == each.class_path
         }
         gone = [each for each in ours if each.name not in kept]
-        for widget in gone:
-            if ours[widget] not in gone and not any(each.name in kept for each in _inside(ours, widget)):
-                yield f"remove t.{widget.name}"
+        tops = [each for each in gone if ours[each] not in gone]
+        # A panel can go only after the widgets that stay have moved out.
+        emptied = [top for top in tops if any(each.name in kept for each in _inside(ours, top))]
+        yield from (f"invoke t.{widget.name} Remove(force: true)" for widget in tops if widget not in emptied)
         for widget, panel in theirs.items():
             siblings = [each for each in theirs if theirs[each] is panel]
             later = (each for each in siblings[siblings.index(widget) + 1 :] if each.name in kept)
@@ -286,6 +313,7 @@ class Replay:
                     yield f"add {widget.name}{place}"
             elif _name(ours[named(ours, widget.name)]) != _name(panel):
                 yield f"move t.{widget.name}{place}"
+        yield from (f"invoke t.{widget.name} Remove(force: true)" for widget in tops if widget in emptied)
 
     def _widget_order(self):
         ours, theirs = self._widgets(self.now), self._widgets(self.later)
@@ -301,6 +329,8 @@ class Replay:
             if mine is None:
                 continue
             yield from property_edits(ref, mine.properties, widget.properties)
+            rules = (getattr(each.properties.get("Navigation"), "properties", Properties()) for each in (mine, widget))
+            yield from property_edits(f"{ref}.Navigation", *rules)
             if (slot := widget.properties.get("Slot")) and mine.properties.get("Slot"):
                 yield from property_edits(f"{ref}.Slot", mine.properties["Slot"].properties, slot.properties)
 

@@ -1,5 +1,6 @@
 """The Graph Domain's part in replaying a revision: parameters, nodes, links and values."""
 
+from functools import partial
 from urllib.parse import quote
 
 from loomle_blueprint.model import is_exec, named
@@ -85,6 +86,8 @@ def palette_id(node):
             return f"on:{_spelled(node.get('ComponentPropertyName'))}.{_spelled(node.get('DelegatePropertyName'))}"
         case "EnhancedInputAction" | "GetInputActionValue":
             return f"input{'_value' * kind.endswith('Value')}:{node.get('InputAction').path.partition('.')[0]}"
+        case "InputAxisKeyEvent" | "InputVectorAxisEvent":
+            return f"{'vector' if 'Vector' in kind else 'axis'}_key:{node.get('AxisKey')['KeyName']}"
         case "InputKey":
             return f"key:{node.get('InputKey')['KeyName']}"
     if "ProxyFactoryClass" in node.properties:
@@ -93,6 +96,7 @@ def palette_id(node):
     if field not in node.properties:
         return None
     member = node.reference(field)
+    verb += "_valid" * (verb == "get" and any(map(is_exec, node.pins)))
     owner = f"{member.parent.path}." if member.parent and verb not in ("event", "parent") else ""
     return f"{verb}:{owner}{_spelled(member.name)}"
 
@@ -131,10 +135,11 @@ class NodeReplay:
         """Our id of each node, by its id in the later revision."""
 
     def remove(self):
-        self._in_each_graph(self._removals)
+        """An event cannot go while any graph calls it."""
+        self._in_each_graph(partial(self._removals, spared="CustomEvent"), self._removals)
 
     def build(self):
-        self._in_each_graph(self._replacements, self._events, self._parameters)
+        self._in_each_graph(self._replacements, self._events, self._parameters, self._entry_refreshes)
         self._in_each_graph(
             self._additions, self._removals, self._fields, self._extra_pins, self._refreshes, self._cuts
         )
@@ -176,10 +181,9 @@ class NodeReplay:
 
     # Nodes
 
-    def _removals(self, ours, theirs):
+    def _removals(self, ours, theirs, spared=None):
         kept = [mine for mine, _ in self._pairs(ours, theirs)]
-        gone = [node for node in ours.nodes if node not in kept and _class(node) != "FunctionEntry"]
-        # An event cannot go while it is called.
+        gone = [node for node in ours.nodes if node not in kept and _class(node) not in ("FunctionEntry", spared)]
         yield from (f"remove @{node.id}" for node in sorted(gone, key=lambda node: _class(node) == "CustomEvent"))
 
     def _replacements(self, ours, theirs):
@@ -256,7 +260,11 @@ class NodeReplay:
                 old, new = (sum(not pin.parent for pin in each.pins) for each in (mine, node))
                 yield from [f"invoke @{mine.id} {adder}()"] * (new - old)
 
-    def _refreshes(self, ours, theirs):
+    def _entry_refreshes(self, ours, theirs):
+        """Before any node reads an input that the overridden function has gained."""
+        return self._refreshes(ours, theirs, "FunctionEntry")
+
+    def _refreshes(self, ours, theirs, only=None):
         """The Editor rebuilds a node on loading when its declaration has changed."""
 
         def shape(node):
@@ -264,7 +272,7 @@ class NodeReplay:
             return [(pin_key(pin), fold(pin_type_text(pin.type)), pin.flags & ~pin.HIDDEN) for pin in pins]
 
         for mine, node in self._pairs(ours, theirs):
-            if mine.id == node.id and shape(mine) != shape(node):
+            if only in (None, _class(node)) and mine.id == node.id and shape(mine) != shape(node):
                 yield f"invoke @{mine.id} Refresh()"
 
     def _moves(self, ours, theirs):

@@ -21,7 +21,7 @@ FUNCTION_WORDS = {
     "macro": 0,
     "async": 0,
 }
-WRAPPER_WORDS = {"subclass": "class", "scriptinterface": "interface"}
+WRAPPER_WORDS = {"subclass": "class", "scriptinterface": "interface", "objectptr": "object"}
 
 
 class Default(NamedTuple):

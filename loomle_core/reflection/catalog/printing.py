@@ -27,7 +27,7 @@ def _path(path: str) -> str:
 
 
 def type_text(type: Type) -> str:
-    if type.target and type.kind in ("struct", "object") and not type.target.islower():
+    if type.target and type.kind in ("struct", "object") and not (type.target.islower() or type.wrapper):
         return _path(type.target) + ("*" if type.kind == "object" else "")
     inner = [_path(type.target)] if type.target and type.kind not in CONTAINERS else []
     inner += map(type_text, type.inner if inner or type.kind in CONTAINERS else ())

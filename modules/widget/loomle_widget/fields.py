@@ -1,14 +1,18 @@
-"""What `set` and `reset` can write."""
+"""What `set` and `reset` can write, and ending a binding that overrides it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from loomle_blueprint.reporting import flag_of
-from loomle_core.api import Expr, Field, Operations, SalError, Steps, export_text
+from loomle_core.api import Expr, Field, Operations, SalError, Steps, export_text, fold
 from loomle_widget import edits
+from loomle_widget.edits.followers import drop_binding
+from loomle_widget.edits.navigation import NAVIGATION, reset_navigation, set_navigation
+from loomle_widget.edits.tree_edit import invalid
+from loomle_widget.edits.variables import refresh_variable
 from loomle_widget.effects import Patch, edit_of, identity, record
-from loomle_widget.model import Slot, Widget
+from loomle_widget.model import PropertyBinding, Slot, Widget, bindings_of
 from loomle_widget.opened import OpenWidgets
 
 operations = Operations()
@@ -22,6 +26,8 @@ def fields(patch: Patch, owner: Widget | Slot) -> Iterator[Field]:
     if isinstance(owner, Widget):
         expose = partial(_expose, patch, owner)
         yield Field("bIsVariable", "bool", expose, expose)
+        navigate = partial(_navigate, patch, owner)
+        yield Field(NAVIGATION, "UWidgetNavigation*", navigate, navigate, nested=True)
         yield Field("DisplayLabel", "FString", why='use `invoke ... Rename(displayName: "...")`')
 
 
@@ -31,6 +37,28 @@ def blueprint_fields(patch: Patch, opened: OpenWidgets) -> Iterator[Field]:
         raise opened.no_widget(str(patch.path[0]))
     message = "The Blueprint's own settings are in the blueprint Domain, and its default values in the class Domain."
     raise SalError("capability.mixed_patch_interfaces_unavailable", message)
+
+
+@operations.invoke(
+    "Unbind",
+    "Remove the binding of a property, so that its own value counts.",
+    on=Widget,
+    available=lambda _, widget: None if _bindings(widget) else "none of its properties is bound",
+    files_only=True,
+)
+def unbind(patch: Patch, widget: Widget, *, property: str) -> None:
+    edit, bindings = edit_of(patch), _bindings(widget)
+    found = next((each for each in bindings if fold(each.property_name) == fold(property)), None)
+    if found is None:
+        raise invalid(f"{widget.name}.{property} is not bound.", supported=[each.property_name for each in bindings])
+    drop_binding(edit.tree, found.record)
+    refresh_variable(edit.classes, widget)  # it may have been a variable only for the binding's sake
+    summary = f"unbound {widget.name}.{found.property_name}"
+    record(patch, "reset", identity(patch, widget), summary, field=found.property_name, before=found.source)
+
+
+def _bindings(widget: Widget) -> list[PropertyBinding]:
+    return [each for each in bindings_of(widget.tree.blueprint) if fold(each.widget_name) == fold(widget.name)]
 
 
 def _write(patch: Patch, owner: Widget | Slot, name: str, steps: Steps, *value: Expr) -> None:
@@ -49,6 +77,15 @@ def _write(patch: Patch, owner: Widget | Slot, name: str, steps: Steps, *value: 
     path = name + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
     widget, path = (owner.widget, f"Slot.{path}") if isinstance(owner, Slot) else (owner, path)
     _record(patch, widget, path, before, stored() if patch.dry_run else None)
+
+
+def _navigate(patch: Patch, widget: Widget, steps: Steps, *value: Expr) -> None:
+    before = widget.navigation
+    if value:
+        set_navigation(edit_of(patch), widget, steps, *value)
+    else:
+        reset_navigation(edit_of(patch), widget, steps)
+    _record(patch, widget, NAVIGATION, before or None, widget.navigation or None)
 
 
 def _expose(patch: Patch, widget: Widget, steps: Steps, value: Expr = False) -> None:

@@ -76,6 +76,7 @@ class Printer:
             fields, notes = self.compact(widget), list[str]()
             if widget in self.full:
                 fields |= self._changed(widget.export, _RESERVED, notes)
+                fields["Navigation"] = widget.navigation or None
             if slot := widget.slot:
                 fields["Slot"] = {"type": slot.export.class_path} | self._changed(slot.export, _RESERVED_ON_SLOT, notes)
             fields["NamedSlots"] = self._named_slots(widget, notes)

@@ -22,6 +22,9 @@ def write_schema(query: QueryRequest[Any], widget: Widget) -> None:
         lines += [f"    {line}" for line in _event_lines(classes, widget, event, pages)]
     lines += _field_lines(WidgetValues(query, widget.export))
     lines.append("  bIsVariable: bool; readable, writable, resettable; reset: false; structural")
+    lines.append(
+        "  Navigation.<Up Down Left Right Next Previous>: {Rule, WidgetToFocus}; readable, writable, resettable"
+    )
     if slot := widget.slot:
         lines += ["Slot fields:", *_field_lines(WidgetValues(query, slot.export), "Slot.")]
     if named_slots := classes.named_slots(widget):

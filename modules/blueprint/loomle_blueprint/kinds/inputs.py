@@ -122,8 +122,6 @@ class InputAxisEvent(NamedInput):
 class KeyNode(NodeKind):
     """`member` is the name of the key."""
 
-    classes: ClassVar[tuple[str, ...]] = ("K2Node_InputAxisKeyEvent", "K2Node_InputVectorAxisEvent")
-
     def read_spec(self) -> NodeSpec:
         key = self.get("InputKey") or self.get("AxisKey") or Properties()
         return NodeSpec(self.node.class_name, member=key.get("KeyName", "None"))
@@ -140,6 +138,24 @@ class InputKey(KeyNode, InEventGraph):
 
     def create(self) -> None:
         self.store("InputKey", struct(KEY_PATH), Properties.of(KeyName=(NAME, self.spec.member)))
+
+
+class InputAxisKeyEvent(KeyNode, InEventGraph):
+    """Fires every frame with the value of a mouse axis, stick or trigger."""
+
+    classes = ("K2Node_InputAxisKeyEvent", "K2Node_InputVectorAxisEvent")
+    own_fields = _BINDING
+    saved = ("AxisKey", *(each.name for each in _BINDING), "EventReference", "CustomFunctionName")
+
+    def declare(self) -> list[PinSpec]:
+        value = struct_of(VECTOR_PATH) if self.spec.kind == "K2Node_InputVectorAxisEvent" else SINGLE
+        return [*event_pins(self.own_class, self.get("CustomFunctionName", "None")), gives("AxisValue", value).zeroed()]
+
+    def create(self) -> None:
+        self.store("AxisKey", struct(KEY_PATH), Properties.of(KeyName=(NAME, self.spec.member)))
+        self.store("EventReference", MEMBER_REFERENCE, self.records.member("", "/Script/Engine"))
+        name = EventIndex(self.blueprint).free_name(f"InpAxisKeyEvt_{self.spec.member}_{self.spec.kind}")
+        self.store("CustomFunctionName", NAME, name)
 
 
 class InputDebugKey(KeyNode):

@@ -3,13 +3,12 @@
 from functools import cached_property
 
 from loomle_blueprint.kinds.base import NodeKind, Undeclared
-from loomle_blueprint.kinds.events import FunctionEntry
 from loomle_blueprint.kinds.parameters import native_label
 from loomle_blueprint.kinds.pin_specs import EXECUTE, TARGET, THEN, Label, PinSpec, gives, node_text, takes
 from loomle_blueprint.kinds.records import MEMBER_REFERENCE
 from loomle_blueprint.kinds.specs import NodeSpec
 from loomle_blueprint.kinds.wire_types import SELF, WireType, object_of, path_of
-from loomle_blueprint.model import MemberReference, named
+from loomle_blueprint.model import MemberReference, is_exec, named
 from loomle_core.api import BOOL, CPF, INT, Guid, Pin, Property, byte_enum, enum, fold
 
 _CONTEXT = byte_enum("/Script/BlueprintGraph.ESelfContextInfo")
@@ -60,9 +59,10 @@ class VariableNode(NodeKind):
         function = self.graph.root
         if local := named(function.local_variables, self.spec.member):
             return local.name, WireType.of(local.type), local.guid
-        inputs = FunctionEntry(self.workspace, function, function.entry).declare()[1:] if function.entry else []
+        # The entry's own pins also serve where no source declares the function that it overrides.
+        inputs = [pin for pin in function.entry.pins if not (pin.parent or is_exec(pin))] if function.entry else []
         if parameter := named(inputs, self.spec.member):
-            return parameter.name, parameter.type._replace(is_reference=False, is_const=False), None
+            return parameter.name, WireType.of(parameter.type), None
         raise Undeclared(f"{function.name} has no local variable or input {self.spec.member}", missing=True)
 
     @property

@@ -6,6 +6,7 @@ from functools import cache
 from string import ascii_uppercase
 
 from loomle_blueprint.kinds.names import words
+from loomle_blueprint.kinds.wire_types import VECTOR_PATH
 from loomle_core.api import Reflection, Type
 from loomle_graph.palette.offers import EXEC, Offer
 
@@ -15,6 +16,9 @@ _KEYS = """SpaceBar Enter Escape Tab BackSpace Delete Insert Home End PageUp Pag
     Gamepad_FaceButton_Bottom Gamepad_FaceButton_Right Gamepad_FaceButton_Left Gamepad_FaceButton_Top Gamepad_DPad_Up
     Gamepad_DPad_Down Gamepad_DPad_Left Gamepad_DPad_Right Gamepad_LeftShoulder Gamepad_RightShoulder
     Gamepad_LeftTrigger Gamepad_RightTrigger Gamepad_Special_Left Gamepad_Special_Right"""
+_AXES = """MouseX MouseY MouseWheelAxis Gamepad_LeftX Gamepad_LeftY Gamepad_RightX Gamepad_RightY
+    Gamepad_LeftTriggerAxis Gamepad_RightTriggerAxis"""
+_VECTORS = "Mouse2D Gamepad_Left2D Gamepad_Right2D Tilt RotationRate Gravity Acceleration"
 
 
 @cache
@@ -22,6 +26,16 @@ def key_offers() -> list[Offer]:
     names = [*ascii_uppercase, *(f"F{number}" for number in range(1, 13)), *_KEYS.split()]
     keywords = "key,keyboard,event,pressed"
     return [Offer("key", f"Key {words(name)}", "", name, None, "Input", keywords, -4, (), (EXEC,)) for name in names]
+
+
+@cache
+def axis_offers() -> list[Offer]:
+    groups = (("axis_key", _AXES, Type("float")), ("vector_key", _VECTORS, Type("struct", VECTOR_PATH)))
+    return [
+        Offer(verb, f"Axis {words(name)}", "", name, None, "Input", "key,event", -4, (), (EXEC, value))
+        for verb, names, value in groups
+        for name in names.split()
+    ]
 
 
 def mapping_offers(reflection: Reflection) -> Iterator[Offer]:

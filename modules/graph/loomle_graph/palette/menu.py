@@ -23,7 +23,7 @@ from loomle_graph.palette import stock
 from loomle_graph.palette.fixed import FIXED
 from loomle_graph.palette.holders import Holders, actor_offer
 from loomle_graph.palette.ids import TypeNames, spell, split_member
-from loomle_graph.palette.inputs import key_offers, mapping_offers
+from loomle_graph.palette.inputs import axis_offers, key_offers, mapping_offers
 from loomle_graph.palette.offers import EXEC, Choice, Offer, member_offers, type_offers
 from loomle_graph.palette.recipes import spec_of
 from loomle_graph.palette.samples import find_sample, sample_offer
@@ -73,7 +73,7 @@ class Menu:
         return [*FIXED.values(), *self._locals(), *stock.project_offers(self.workspace), *self._inputs()]
 
     def _inputs(self) -> list[Offer]:
-        return [*key_offers(), *mapping_offers(self.reflection)]
+        return [*key_offers(), *axis_offers(), *mapping_offers(self.reflection)]
 
     def nearness(self, offer: Offer) -> float | None:
         """None for what this Blueprint has no access to."""
@@ -182,7 +182,7 @@ class Menu:
             return type_offers(definition) if definition else ()
         if verb in ("input", "input_value"):
             return stock.input_offers(path) if (path := self._input_action(unquote(argument))) else ()
-        if verb in ("key", "input_action", "input_axis"):
+        if verb in ("key", "axis_key", "vector_key", "input_action", "input_axis"):
             return (offer for offer in self._inputs() if fold(offer.name) == fold(name))
         if verb == "actor":
             return [actor_offer(holder)] if (holder := self.holders.named(name)) and holder.role == "actor" else ()

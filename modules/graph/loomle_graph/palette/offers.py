@@ -164,7 +164,7 @@ def _variable(member: Property) -> Iterator[Offer]:
     if is_readable(member):
         name = member.name if member.role else display_name(member)
         yield (plain := _offer("get", f"Get {name}", member, _target(member), (member.type,)))
-        if member.type.kind == "object" and member.role in ("variable", "local"):
+        if member.type.kind == "object":
             flow = {"takes": (EXEC, *plain.takes), "gives": (EXEC, member.type), "weight": -16}
             yield replace(plain, verb="get_valid", label=f"Get {name} (validated)", **flow)  # type: ignore[arg-type]
         if is_writable(member):

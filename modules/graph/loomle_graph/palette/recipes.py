@@ -38,6 +38,8 @@ _CLASSES = {
     "input_action": "InputAction",
     "input_axis": "InputAxisEvent",
     "key": "InputKey",
+    "axis_key": "InputAxisKeyEvent",
+    "vector_key": "InputVectorAxisEvent",
 }
 _VARIANTS = {"get_valid": "validated", "pure_cast": "pure", "array_get": "copy"}
 _WORK_ON_SELF = ("get", "get_valid", "set", "broadcast", "bind", "assign", "unbind", "unbind_all")

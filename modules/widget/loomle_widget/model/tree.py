@@ -7,7 +7,7 @@ from typing import TypeAlias
 from loomle_blueprint.model import Blueprint
 from loomle_blueprint.model.view import View
 from loomle_blueprint.model.widget_ids import GUID_MAP, derived_widget_guid, stored_widget_guid
-from loomle_core.api import Export, Guid, Package, fold
+from loomle_core.api import Export, Guid, Package, export_text, fold
 
 NATIVE_SLOTS = {"Header": "HeaderContent", "Body": "BodyContent"}
 """The Named Slots of an Expandable Area, and the properties that hold their contents."""
@@ -92,6 +92,13 @@ class Widget(View):
     def slot(self) -> "Slot | None":
         stored = self.get("Slot")
         return Slot(stored, self) if isinstance(stored, Export) else None
+
+    @property
+    def navigation(self) -> dict[str, str]:
+        """Each direction's rule, as export text."""
+        rules = self.get("Navigation")
+        tags = rules.properties if isinstance(rules, Export) else ()
+        return {tag.name: export_text(tag.value, tag.type) for tag in tags}
 
     @property
     def panel_children(self) -> "list[Widget]":
