@@ -7,6 +7,7 @@ from typing import Any
 from loomle_blueprint import cascades
 from loomle_blueprint.cascades.changes import why_not_renamed
 from loomle_blueprint.edits import functions
+from loomle_blueprint.edits.defaults import drop_compiled_default
 from loomle_blueprint.edits.names import spelling_problem
 from loomle_blueprint.edits.tags import refresh_tags
 from loomle_blueprint.edits.variables import (
@@ -109,7 +110,7 @@ def variable_fields(patch: Patch, variable: Variable) -> Iterator[Field]:
             if changed := str(old) != str(value) if type == TEXT else old != value:
                 variable.record.set(name, tag.type if (tag := variable.record.tag(name)) else type, value)
                 refresh_tags(patch.workspace, variable.blueprint)
-            return changed
+            return (name == "DefaultValue" and not value and drop_compiled_default(variable)) or changed
 
         return field(patch, name, type_name, lambda _, value: write(parse(value)), lambda _: write(default()), why)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from loomle_blueprint.cascades.callables import rename_event, rename_graph
 from loomle_blueprint.cascades.subobjects import TEMPLATE_SUFFIX
+from loomle_blueprint.edits.defaults import carry_default, default_of
 from loomle_blueprint.edits.names import require_free_name
 from loomle_blueprint.edits.tags import refresh_tags
 from loomle_blueprint.edits.variables import friendly_name, type_flags
@@ -112,12 +113,14 @@ def retype(patch: Patch, variable: Variable, pin_type: PinType, force: bool = Fa
     if pin_type.container in (PinType.SET, PinType.MAP):  # these cannot replicate
         flags &= ~int(CPF.Net | CPF.RepNotify)
         record["RepNotifyFunc"] = "None"
+    old_type, old_default = variable.type, default_of(variable)
     record["VarType"], record["PropertyFlags"], record["DefaultValue"] = pin_type, int(flags), ""
     refresh_tags(patch.workspace, variable.blueprint)
     patch.effect(f"changed Variable type: {text}", f"would change Variable type: {text}")
     given = patch.statement.get("value")
     line = _forced_line(patch, variable, "Retype", type=given if isinstance(given, str) else text)
     cascade(patch, MemberChange(_member(variable), "retyped"), force=force, forced_line=line)
+    carry_default(patch, variable, old_type, old_default)
     return True
 
 
