@@ -11,6 +11,7 @@ from loomle_core.contract.output import ObjectWriter
 from loomle_core.contract.palette import Creation, Entry
 from loomle_core.sal.diagnostics import SalError, did_you_mean
 from loomle_core.sal.model import BoundTarget, Form, Local, Member, Name, Object, Patch, Query, StableRef, TargetSelf
+from loomle_core.sal.words import alias_for
 
 if TYPE_CHECKING:
     from loomle_core.project.workspace import Workspace
@@ -51,7 +52,10 @@ class Request(Generic[Opened]):
         """Resolve a reference that must name a whole subject, of an `expected` class."""
         subject, path = self.place(ref)
         if path:
-            raise SalError("resolution.object_not_found", f"This {noun_of(subject)} has no member `{path[0]}`.")
+            names = (getattr(each, "name", None) for _, each in self.opened.identities(subject))
+            hint = did_you_mean(str(path[0]), [alias_for(name) for name in names if isinstance(name, str)])
+            message = f"This {noun_of(subject)} has no member `{path[0]}`."
+            raise SalError("resolution.object_not_found", message, suggestion=hint)
         if not isinstance(subject, expected):
             wanted = " or ".join(map(noun_of, expected if isinstance(expected, tuple) else (expected,)))
             raise SalError("validation.invalid_target", f"A {wanted} is needed here, not a {noun_of(subject)}.")
@@ -117,6 +121,7 @@ class QueryRequest(Request[Opened]):
         kind, name = self.statement.kind, self.statement["name"]
         named = [(name_of(item), item) for item in items]
         found = [item for each, item in named if each.casefold() == name.casefold()]
+        found = found or [item for each, item in named if alias_for(each).casefold() == name.casefold()]
         if len(found) > 1:
             refs = ["@" + "/".join(identity) for item in found if (identity := self.opened.identity_of(item))]
             raise SalError(code, f"More than one {kind} is named `{name}`.", matches=refs, suggestion="Read it by id.")

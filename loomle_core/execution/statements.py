@@ -117,6 +117,9 @@ def _run(patch: PatchRequest[Any], form: Form) -> None:
         subject, patch.path = patch.place(ref)
     if ref is not None:
         patch.plan["ref"] = format_expr(ref)
+    wanted = (form.kind, form["operation"] if form.kind == "invoke" else None)
+    if patch.path and all((each.verb, each.name) != wanted for each in patch.declarations.edits_for(subject)):
+        patch.subject(ref)  # the fault is the missing member, not what its owner cannot do
     edit = _choose(patch, form, subject)
     if patch.path and not edit.takes_path:
         patch.subject(ref)  # refuses, naming the member that is missing

@@ -96,7 +96,12 @@ class Scope:
 
     def member(self, token: Token) -> Ref:
         if not isinstance(reference := self.reference(token), Member):
-            raise self.error("expected_member", "Expected a member path after this, such as `.Name`.", token)
+            owner, slash, last = token.rpartition("/")
+            hint = f"If `{last}` names what to write, put a dot before it: `{owner}.{last}`."
+            message = "Expected a member path after this, such as `.Name`."
+            raise self.error(
+                "expected_member", message, token, suggestion=hint if slash and is_identifier(last) else None
+            )
         return reference
 
     def bindable(self, token: Token) -> Ref:

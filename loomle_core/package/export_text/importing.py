@@ -25,6 +25,8 @@ from .trees import At, Place, grouped, listed, named_members
 
 _REFERENCES = {f"{kind}Property" for kind in ("Object", "Class", "WeakObject", "Interface", "ObjectPtr", "ClassPtr")}
 _SOFT_REFERENCES = {f"{kind}Property" for kind in ("SoftObject", "SoftClass", "AssetObject", "AssetClass")}
+# `[1, 2, 3]` can stand for these. Not for a Color, which is stored as BGRA but spoken of as RGBA.
+_POSITIONAL = {"vector", "vector2d", "vector2f", "vector3f", "vector4", "intpoint", "rotator", "linearcolor"}
 _INDEXED = re.compile(r"(.+)\[([0-9]{1,9})\]", re.DOTALL)
 _GENERATED_SUFFIX = re.compile(r"_[0-9]+_[0-9A-F]{32}$")
 
@@ -190,6 +192,8 @@ class Importer:
             return self.members(
                 tree, place, self.context.members(place.type) or [StructMember("TagName", NAME)] * is_tag
             )
+        if type(tree) is list and len(tree) == len(layout) and place.type.type_name.lower() in _POSITIONAL:
+            tree = dict(zip(layout, tree, strict=True))
         declared = [StructMember(name, kind) for name, kind in layout.items()]
         current = place.base if place.base is not None else deep_copy(place.inherited)
         value = self.members(tree, place._replace(base=current, inherited=None), declared)

@@ -24,7 +24,7 @@ from loomle_blueprint.model.inherited import (
 from loomle_blueprint.model.view import View
 from loomle_blueprint.printing import Printer
 from loomle_blueprint.targets import blueprint_target, hand_off_to_graph, open_owner
-from loomle_core.api import OpenTarget, PatchRequest, SalError, Target, Workspace, fold
+from loomle_core.api import OpenTarget, PatchRequest, SalError, Target, Workspace, alias_for, fold
 
 Subject = Variable | Graph | Component | Node
 
@@ -50,11 +50,20 @@ class OpenBlueprint(OpenTarget):
         if owner is self:
             graphs = (Graph(export, blueprint) for _, export in blueprint.listings())
             own = named(blueprint.declarations, name) or named(blueprint.components, name) or named(graphs, name)
-            return own or self.inherited(name)
+            return own or self.inherited(name) or _spelled(self._members(), name)
         if isinstance(owner, Configurable):
-            child = named(owner.children, name) if isinstance(owner, Component) else None
+            child = _spelled(owner.children, name) if isinstance(owner, Component) else None
             return child or named(instanced_objects(blueprint, owner), name)
-        return named(owner.local_variables, name) if isinstance(owner, Graph) else None
+        return _spelled(owner.local_variables, name) if isinstance(owner, Graph) else None
+
+    def member_names(self) -> list[str]:
+        """As a path spells them."""
+        return [alias_for(each.name) for each in self._members()]
+
+    def _members(self) -> list[Any]:
+        blueprint = self.blueprint
+        graphs = (Graph(export, blueprint) for _, export in blueprint.listings())
+        return [*blueprint.declarations, *blueprint.components, *graphs, *self.all_inherited()]
 
     def inherited(self, name: str) -> Configurable | None:
         """What has properties to set here without being the Blueprint's own component."""
@@ -91,6 +100,12 @@ class OpenBlueprint(OpenTarget):
                 yield from graph.nodes
         elif isinstance(parent, Graph):
             yield from parent.local_variables
+
+
+def _spelled(items: Sequence[Any], name: str) -> object | None:
+    """Also as a path spells it, `Max_HP` for `Max HP`, where that can mean only one."""
+    found = [each for each in items if fold(alias_for(each.name)) == fold(name)]
+    return named(items, name) or (found[0] if len(found) == 1 else None)
 
 
 def graph_of(subject: object) -> Graph | None:

@@ -23,9 +23,11 @@ from loomle_core.api import (
     Operations,
     PropertyType,
     Release,
+    SalError,
     SetValue,
     Steps,
     array,
+    did_you_mean,
     enum,
     set_of,
     typed_value,
@@ -66,6 +68,9 @@ _NAMESPACE = re.compile(r"([A-Za-z0-9_]+(\.[A-Za-z0-9_]+)*)?")
 
 @operations.fields()
 def blueprint_fields(patch: Patch, opened: OpenBlueprint) -> Iterator[Field]:
+    name = str(patch.path[0]) if patch.path[1:] else ""
+    if name and name not in SETTINGS and (hint := did_you_mean(name, opened.member_names())):
+        raise SalError("resolution.field_not_found", f"This Blueprint has no member `{name}`.", suggestion=hint)
     yield from read_only(id="FGuid", type="EBlueprintType", Status="EBlueprintStatus")
     yield field(patch, "ParentClass", "UClass*", partial(_set_parent, patch), why=why_parent_is_fixed(opened.blueprint))
     for name, type_name in SETTINGS.items():

@@ -52,6 +52,7 @@ class OpenGraph(OpenTarget):
         self.unplaced: dict[Node, None] = {}
         """The nodes that a Patch added without a position."""
         self.has_removals = False
+        self.was_arranged = False
 
     @cached_property
     def why_read_only(self) -> str | None:
@@ -104,8 +105,9 @@ class OpenGraph(OpenTarget):
         return plan(patch, self, operations)
 
     def reports(self, change: Mapping[str, Any]) -> bool:
-        """A graph's list of nodes follows from the nodes that were added and removed."""
-        return not str(change.get("property", "")).startswith("Nodes[")
+        """A graph's list of nodes follows from the nodes that were added and removed. `layout` counts its moves."""
+        name = str(change.get("property", ""))
+        return not (name.startswith("Nodes[") or (self.was_arranged and name in ("NodePosX", "NodePosY")))
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
         from loomle_graph.results import print_touched

@@ -67,7 +67,12 @@ class OpenWidgets(OpenTarget):
             if owner.slot is None:
                 raise SalError(INVALID, f"{owner.name} has no Slot: only the child of a panel has one.")
             return owner.slot
-        return self.tree.named(name) if owner is self else None
+        return (self.tree.named(name) or self._spelled(name)) if owner is self else None
+
+    def _spelled(self, name: str) -> Widget | None:
+        """As a path spells it, `Play_Button` for `Play Button`, where that can mean only one."""
+        found = [each for each in self.tree.widgets if fold(alias_for(each.name)) == fold(name)]
+        return found[0] if len(found) == 1 else None
 
     def holds(self, subject: object) -> bool:
         return not isinstance(subject, Widget | Slot) or subject.exists

@@ -92,7 +92,10 @@ class PromotableOperator(Operator):
         return [] if self.spec.member in COMPARISONS else super().pin_operations(pin)
 
     def why_not(self) -> str | None:
-        return None if self.workspace.engine_version >= (5, 0) else "operators for any type came with Unreal 5.0"
+        if self.workspace.engine_version >= (5, 0):
+            return None
+        calls = " or ".join(f"`call:{self.spec.member}_{types}`" for types in ("FloatFloat", "IntInt"))
+        return f"operators for any type came with Unreal 5.0, so name the types, as in {calls}"
 
     def create(self) -> None:
         if self.release >= (5, 4):

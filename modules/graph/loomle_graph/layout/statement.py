@@ -30,6 +30,7 @@ def layout(patch: Patch, subject: OpenGraph | Node) -> None:
         opened.unplaced.pop(node, None)
     arrange_chosen(stored.sketch, {stored.blocks[node] for node in chosen})
     moved, resized = stored.write()
+    opened.was_arranged = True
     for node in (*moved, *resized):
         opened.free_space.update(node)
     patch.plan |= {"ref": patch.plan.get("ref", patch.out.alias.name), "changed": bool(moved or resized)}

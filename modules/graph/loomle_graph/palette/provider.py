@@ -8,7 +8,7 @@ from typing import Any
 from loomle_blueprint import wiring
 from loomle_blueprint.kinds import NodeKind, Undeclared
 from loomle_blueprint.targets import hand_off_to_graph
-from loomle_core.api import Column, Entry, Palette, QueryRequest, Rank, Request, SalError, squeeze
+from loomle_core.api import CPF, Column, Entry, Palette, QueryRequest, Rank, Request, SalError, squeeze
 from loomle_graph.opened import OpenGraph
 from loomle_graph.palette.creating import create
 from loomle_graph.palette.describing import describe
@@ -88,12 +88,32 @@ def _entry(menu: Menu, choice: Choice, kind: NodeKind | None = None, note: str =
     )
 
 
+def _require_exposed(menu: Menu, verb: str, name: str) -> None:
+    """A variable of this Blueprint is missing from the Palette only because of its flags."""
+    member = menu.reflection.property(menu.own, name)
+    if member is None or member.owner != menu.own or member.role != "variable":
+        return
+    if not member.flags & CPF.BlueprintVisible:
+        problem = "lack BlueprintVisible"
+    elif verb == "set" and member.flags & CPF.BlueprintReadOnly:
+        problem = "have BlueprintReadOnly"
+    else:
+        return
+    raise SalError(
+        "resolution.palette_not_found",
+        f"Graphs cannot {verb} `{member.name}`: its PropertyFlags {problem}.",
+        suggestion="Change them in the blueprint Domain. A `set` replaces all the flags.",
+    )
+
+
 def _guessed(menu: Menu, entry_id: str) -> Choice | None:
     """An id that leaves out the library, or has a title for a name, counts where it can mean only one entry."""
     verb, _, argument = entry_id.rpartition(":")
     if not argument or entry_id.startswith("P_"):
         return None
     name = argument.rpartition(".")[2].replace("%20", " ")
+    if verb in ("get", "set") and "." not in argument:
+        _require_exposed(menu, verb, name)
     search = Search(name)
     near = [(offer, menu.nearness(offer)) for offer in search.matches(menu.offers())]
     usable = [(offer, nearness) for offer, nearness in near if nearness is not None]
