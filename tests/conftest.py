@@ -1,11 +1,12 @@
 import os
 import shutil
-import stat
 import subprocess
 
 import pytest
 from hypothesis import settings
 
+from loomle_core.testing import projects
+from loomle_core.testing.fixtures import private_folders  # noqa: F401
 from tests.shared import CORPUS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -27,26 +28,10 @@ def private_home(tmp_path_factory):
         yield
 
 
-@pytest.fixture(autouse=True)
-def private_folders(tmp_path_factory, monkeypatch):
-    """Keep staged edits, backups and caches out of the user's own folders."""
-    monkeypatch.setenv("LOOMLE_DATA_DIR", str(tmp_path_factory.mktemp("data")))
-    monkeypatch.setenv("LOOMLE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
-    monkeypatch.delenv("LOOMLE_PROJECT_ROOT", raising=False)
-    monkeypatch.delenv("LOOMLE_ENGINE_ROOT", raising=False)
-
-
 @pytest.fixture
 def copy_project(tmp_path):
     """Make a writable copy of a corpus project and return its root."""
-
-    def copy(name):
-        root = shutil.copytree(CORPUS / "projects" / name, tmp_path / name)
-        for path in (root, *root.rglob("*")):
-            path.chmod(path.stat().st_mode | stat.S_IWUSR)
-        return root
-
-    return copy
+    return lambda name: projects.copy_project(CORPUS / "projects" / name, tmp_path / name)
 
 
 @pytest.fixture

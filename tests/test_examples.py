@@ -10,15 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from loomle_core.sal.model import Patch, Query
+from loomle_core.testing import run_example
 from tests.server.host import run_loomle
 from tests.shared import needs_shared
-from tests.support import Answer
 
 ROOT = Path(__file__).parents[1]
 _BLOCK = re.compile(r"^ *```(sal|sh)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 _PLACES = ("README.md", "docs/*.md", "modules/**/*.md", "loomle_core/**/*.md")
-PAGES = sorted(page for place in _PLACES for page in ROOT.glob(place) if _BLOCK.search(page.read_text("utf-8")))
+_RUN_ELSEWHERE = ("card.md", "plugins.md")  # by test_contract.py, and by tests/datatable with the example plugin
+_FOUND = (page for place in _PLACES for page in ROOT.glob(place) if page.name not in _RUN_ELSEWHERE)
+PAGES = sorted(page for page in _FOUND if _BLOCK.search(page.read_text("utf-8")))
 
 
 @needs_shared
@@ -31,16 +32,7 @@ def test_the_examples_run(page, session):
         elif named := re.match(r"# (\S+\.sal)\n", text):
             (project.root / named[1]).write_text(text, encoding="utf-8")
         else:
-            send(project, text)
-
-
-def send(session, text):
-    language = session.executor.registry.language
-    run = {Query: session.executor.query, Patch: session.executor.patch}.get(type(language.parse(text)))
-    if run:
-        answer = Answer(run(text, lambda: session.project), language)
-        assert not answer.reply.is_error, f"{text}\n{answer}"
-        assert "no matches" not in answer.comments, f"{text}\n{answer}"
+            run_example(project, text)
 
 
 def run_commands(root, text):

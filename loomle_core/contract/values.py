@@ -76,7 +76,8 @@ class Values:
 
     `stored` is an export, or the members of a struct together with its `owner` path and `package`. `archetypes` are
     what lies between it and its class's defaults, nearest first; Blueprint ancestors of the class need no mention.
-    After a dry run, give the `workspace` of the unchanged Target.
+    After a dry run, give the `workspace` of the unchanged Target. `siblings` are other values of the same type,
+    whose tags show which properties it has where no source describes it.
     """
 
     invalid_code = "validation.field_value_invalid"
@@ -94,6 +95,7 @@ class Values:
         archetypes: Sequence[Archetype | Export] = (),
         *,
         workspace: "Workspace | None" = None,
+        siblings: Sequence[Properties] = (),
     ) -> None:
         self.request = request
         self.reflection = (workspace or request.workspace).reflection
@@ -105,7 +107,7 @@ class Values:
         self.defaults = Defaults(self.reflection, self.package)
         self._known = {each.name.lower(): each for each in self.reflection.properties(self.owner, self.context.release)}
         # A stored tag proves a property that no source describes.
-        for layer in (self.stored, *(each.values for each in self.archetypes)):
+        for layer in (self.stored, *siblings, *(each.values for each in self.archetypes)):
             for tag in layer if isinstance(layer, Properties) else ():
                 if not (known := self._known.get(tag.name.lower())) or not known.type.is_known:
                     seen = Property(tag.name, from_property_type(tag.type), Origin("learned"), owner=self.owner)

@@ -123,6 +123,13 @@ class BodySetupTail:
 
 
 @dataclass(slots=True)
+class DataTableTail:
+    """The rows, in order: a name, and the members of the table's RowStruct."""
+
+    rows: list[tuple[str, Properties]] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class RedirectorTail:
     destination: Ref = None
 
@@ -142,6 +149,7 @@ Tail = (
     | DefaultObjectTail
     | ComponentTail
     | BodySetupTail
+    | DataTableTail
     | RedirectorTail
     | MetadataTable
     | Opaque

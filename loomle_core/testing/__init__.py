@@ -1,6 +1,6 @@
 """A pytest kit for Domain authors. docs/plugins.md is the guide.
 
-Put `pytest_plugins = ["loomle_core.testing.fixtures"]` in conftest.py, so that tests leave the user's folders alone.
+Put `pytest_plugins = ["loomle_core.testing.fixtures"]` in a test file, so that tests leave the user's folders alone.
 """
 
 from loomle_core.execution.registry import Registry

@@ -21,7 +21,7 @@ def check_domain(session: Session, target: str, queries: Sequence[str], patch: s
     `queries` are the lines after `query t`, without `page`. One must be a collection of three or more items, and one
     must show what `patch`, the lines after `patch t`, changes.
     """
-    target = session.query(target).target
+    target = session.query(target, queries[0]).target
     for query in queries:
         _check_result(session, target, query)
     paged = [_check_paging(session, target, query) for query in queries]
@@ -60,7 +60,8 @@ def _check_result(session: Session, target: str, query: str) -> None:
     for bound in answer.parsed.related_targets:
         if bound.target.domain in registry.domains:
             related = format_target(bound.target)
-            assert session.query(related).target == related, f"canonical results: {related} is not canonical"
+            opened = session.executor.query(f"t = {related}\nquery t", lambda: session.project).result.target
+            assert opened and opened.target == bound.target, f"canonical results: {related} does not open as it is"
 
 
 def _check_paging(session: Session, target: str, query: str) -> bool:
@@ -108,7 +109,9 @@ def _check_patch(session: Session, target: str, queries: Sequence[str], patch: s
     assert not planned.meta.applied, f"dry run: it claims to be applied\n{planned}"
     require_unchanged("dry run")
 
-    session.patch(target, patch, "invoke t NoSuchOperation()", save=True, refused="capability.operation_unavailable")
+    registry, code = session.executor.registry, "capability.operation_unavailable"
+    code = registry.domain(registry.language.parse_target(target).domain).codes.get(code, code)
+    session.patch(target, patch, "invoke t NoSuchOperation()", save=True, refused=code)
     require_unchanged("failed Patch")
 
     applied, after = session.patch(target, patch), state()

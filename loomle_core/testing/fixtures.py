@@ -1,4 +1,4 @@
-"""The kit's pytest plugin."""
+"""The kit's pytest plugin. PYTEST_DONT_REWRITE, since it may be imported before it is registered."""
 
 import pytest
 

@@ -11,6 +11,7 @@ from ..tails import (
     BodySetupTail,
     ClassTail,
     ComponentTail,
+    DataTableTail,
     DefaultObjectTail,
     EnumTail,
     FunctionTail,
@@ -178,6 +179,8 @@ def _tail(d: Dialect, cls: type) -> Codec:
         return gated(layout, "component_members", "mesh_paint")
     if cls is BodySetupTail:
         return record(cls, ("guid", GUID), ("cooked", BOOL))
+    if cls is DataTableTail:
+        return record(cls, ("rows", array(sequence(NAME, tags.properties(d)))))
     if cls is RedirectorTail:
         return record(cls, ("destination", REF))
     if cls is MetadataTable:
@@ -189,6 +192,7 @@ def _tail(d: Dialect, cls: type) -> Codec:
 
 _TAILS: dict[str, type] = {
     "BodySetup": BodySetupTail,
+    "DataTable": DataTableTail,
     "DelegateFunction": FunctionTail,
     "EdGraphNode_Comment": NodeTail,
     "Enum": EnumTail,

@@ -1,0 +1,1 @@
+"""A Loomle Domain for the rows of DataTables."""
