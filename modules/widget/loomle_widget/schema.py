@@ -75,8 +75,7 @@ def _event_lines(classes: WidgetClasses, widget: Widget, event: Property, pages:
         yield "availability: available"
         for page in pages:
             yield from ("discover with:", *_request(page, None), f'  palette entries "{event.name}"')
-            is_own_variable = widget.guid and not classes.is_bound(widget)
-            yield f"  where widget = {f'@{widget.id}' if is_own_variable else format_expr(widget.name)}"
+            yield f"  where widget = @{widget.id}"
 
 
 def _request(graph: Graph, node: Node | None) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from loomle_blueprint.kinds.names import words
 from loomle_blueprint.model import Graph
+from loomle_blueprint.model.widget_ids import widget_name
 from loomle_core.api import CPF, Export, Function, Property, Reflection, Type, fold
 from loomle_graph.palette.everyday import EVERYDAY
 from loomle_graph.palette.offers import DELEGATE, DISPATCHERS, EXEC, Offer, is_readable, member_offers
@@ -54,9 +55,7 @@ class Holders:
         return next((each for each in actors if fold(each.name) == fold(name)), None) or next(by_label, None)
 
     def widget_name(self, guid: str) -> str | None:
-        digits = guid.replace("-", "").lower()
-        widgets = (each for each in self._reflection.properties(self._own) if each.role == "widget" and each.guid)
-        return next((each.name for each in widgets if str(each.guid).replace("-", "").startswith(digits)), None)
+        return widget_name(self._blueprint, guid)
 
     def events(self, holder: Holder) -> Iterator[Offer]:
         for member in self._reflection.properties(holder.class_path):
