@@ -92,3 +92,17 @@ def test_layout_counts_its_moves_without_listing_them(demo_session):
     demo_session.patch(graph, 'x = {palette: "call:Delay", at: [9000, 9000]}', "add x")
     answer = demo_session.patch(graph, "layout")
     assert "layout: moved" in answer.text and "NodePos" not in repr(answer)
+
+
+def test_naming_a_notify_function_makes_the_variable_replicate(demo_session):
+    target = door(demo_session)
+    answer = demo_session.patch(target, 'set t.IsLocked.RepNotifyFunc = "OnRep_IsLocked"')
+    assert int(answer.values["t.IsLocked"]["PropertyFlags"]) & 0x100000020 == 0x100000020
+    assert "`OnRep_IsLocked` is not a function yet" in answer.text
+    lines = 'Told = {palette: "blueprint.graph.function"}', "add Told", 'set t.IsLocked.RepNotifyFunc = "Told"'
+    assert "not a function" not in demo_session.patch(target, *lines).text
+
+
+def test_one_number_pads_every_side(demo_session):
+    answer = demo_session.patch(demo_session.target("widget", asset="/Game/UI/WBP_Menu"), "set t.Play.Slot.Padding = 8")
+    assert "(Left=8.000000,Top=8.000000,Right=8.000000,Bottom=8.000000)" in answer.text

@@ -187,6 +187,8 @@ class Importer:
 
     def struct(self, tree: Any, place: Place) -> Properties:
         layout = binary_members(place.type)
+        if place.type.type_name == "Margin" and type(tree) in (int, float):
+            tree = dict.fromkeys(("Left", "Top", "Right", "Bottom"), tree)  # as the details panel takes one number
         if layout is None:
             is_tag = place.type.type_name == "GameplayTag"
             return self.members(

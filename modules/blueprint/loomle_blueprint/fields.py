@@ -21,6 +21,7 @@ from loomle_blueprint.edits.variables import (
     type_flags,
 )
 from loomle_blueprint.model import Component, Dispatcher, Graph, LocalVariable, Variable
+from loomle_blueprint.references import class_of
 from loomle_blueprint.reporting import Patch, choice_of, field, flag_of, invalid, read_only, report, text_of
 from loomle_core.api import (
     CPF,
@@ -140,7 +141,7 @@ def variable_fields(patch: Patch, variable: Variable) -> Iterator[Field]:
     yield plain(
         "PropertyFlags", "uint64", UINT64, partial(_flags, patch, variable), lambda: _new_flags(patch, variable)
     )
-    yield plain("RepNotifyFunc", "FName", NAME, partial(_notify, patch), lambda: "None", unreplicated)
+    yield plain("RepNotifyFunc", "FName", NAME, partial(_notify, patch, variable), lambda: "None", unreplicated)
     yield plain(
         "ReplicationCondition",
         "ELifetimeCondition",
@@ -183,11 +184,24 @@ def _flags(patch: Patch, variable: Variable, value: Expr) -> int:
     return flags
 
 
-def _notify(patch: Patch, value: Expr) -> str:
+def _notify(patch: Patch, variable: Variable, value: Expr) -> str:
     name = text_of(patch, value, "RepNotifyFunc") or "None"
     if name != "None" and (problem := spelling_problem(name)):
         raise invalid(f"`RepNotifyFunc` takes the name of a function: {problem}.")
+    if name != "None":
+        _switch_on_notify(patch, variable, name)
     return name
+
+
+def _switch_on_notify(patch: Patch, variable: Variable, function: str) -> None:
+    """Without these flags the function would never be called."""
+    flags = variable.record["PropertyFlags"]
+    if (wanted := _flags(patch, variable, str(flags | CPF.Net | CPF.RepNotify))) != flags:
+        variable.record["PropertyFlags"] = wanted
+        refresh_tags(patch.workspace, variable.blueprint)
+        patch.effect("added the flags Net and RepNotify", "would add the flags Net and RepNotify")
+    if not patch.workspace.reflection.function(class_of(variable.blueprint), function):
+        patch.effect(f"`{function}` is not a function yet; add it as a `blueprint.graph.function`")
 
 
 def _default_text(patch: Patch, variable: Variable, value: Expr) -> str:
