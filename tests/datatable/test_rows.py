@@ -114,6 +114,7 @@ def test_edits_save_and_reopen(session, project, name, path, value, shown):
         ('x = {palette: "datatable.row", name: "handgun"}\nadd x', "validation.creation_invalid"),
         ('x = {palette: "datatable.row", name: "two words"}\nadd x', "validation.creation_invalid"),
         ('x = {palette: "datatable.row", Rnge: 1}\nadd x', "resolution.field_not_found"),
+        ('x = {palette: "datatable.row"}\nadd x before t.Handgun', "validation.creation_invalid"),
         ('set t.Handgun.Range = "far"', "validation.field_value_invalid"),
         ("remove t.Nothing", "resolution.object_not_found"),
     ],

@@ -24,6 +24,10 @@ class RowPalette(Palette):
 
 def create(source: Row | None, patch: PatchRequest[Table], creation: Creation) -> Row:
     table, given = patch.opened, dict(creation.fields)
+    if patch.statement.fields.keys() != {"target"} or isinstance(creation.owner, Row):
+        raise SalError(
+            "validation.creation_invalid", "A new row goes at the end of the table, so `add` takes no place."
+        )
     name = patch.plain(given.pop("name", creation.name))
     if not isinstance(name, str) or not _ROW_NAME.fullmatch(name) or name.lower() == "none":
         message = "A row's name is a string without spaces, quotes or commas, and is not None."
