@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from loomle_core.cli.app import BUILT_IN
 from loomle_core.cli.inputs import HOW_TO_CHOOSE, ProjectDir
 from loomle_core.cli.output import show
 from loomle_core.server import reports
@@ -33,7 +34,7 @@ def status(project: ProjectDir = "") -> None:
 def plugins() -> None:
     """List the installed plugins. Each is loaded in full, and the exit status is 1 if one is broken."""
     registry = Session("", HOW_TO_CHOOSE).registry
-    registry.inspect()
+    registry.inspect(BUILT_IN)
     for plugin in registry.plugins:
         show(f"{plugin.name}: {plugin.distribution} {plugin.version}" + f"\n  {plugin.error}" * bool(plugin.error))
     raise typer.Exit(1 if any(plugin.error for plugin in registry.plugins) else 0)

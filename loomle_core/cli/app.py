@@ -31,7 +31,6 @@ BUILT_IN = {
 }
 
 _SETTINGS: dict[str, Any] = {
-    "add_completion": False,
     "context_settings": {"help_option_names": ["-h", "--help"]},
     "pretty_exceptions_enable": False,
     "rich_markup_mode": "rich" if sys.stdout.isatty() else None,
@@ -68,7 +67,7 @@ def _command(name: str, load: Callable[[], Callable[..., Any]]) -> Any:
     from loomle_core.cli.output import fail, reporting
     from loomle_core.sal.diagnostics import SalError
 
-    single = typer.Typer(**_SETTINGS)
+    single = typer.Typer(add_completion=False, **_SETTINGS)
     try:
         single.command(name)(reporting(load()))
         return typer.main.get_command(single)
@@ -84,7 +83,7 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-app = typer.Typer(cls=_Commands, no_args_is_help=True, **_SETTINGS | {"add_completion": True})
+app = typer.Typer(cls=_Commands, no_args_is_help=True, **_SETTINGS)
 
 
 @app.callback()
