@@ -121,9 +121,9 @@ def missing_target(node):
     for pin in node.pins:
         target = pin.type.subcategory_object
         is_of_component = target and target.name.endswith("Component") and node.blueprint.construction_script
-        if pin.name == "self" and not pin.is_output and pin.links:
-            if is_of_component or node.class_name == "K2Node_Message":
-                yield partial(cut, pin)
+        is_linked_target = pin.name == "self" and not pin.is_output and pin.links
+        if is_linked_target and (is_of_component or node.class_name == "K2Node_Message"):
+            yield partial(cut, pin)
 
 
 def missing_input(node):

@@ -1,7 +1,11 @@
 """`compile` and `loomle check`, on graphs built through SAL."""
 
 import json
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +13,7 @@ from loomle_core.api import byte_enum
 from loomle_core.cli.check import Row, _annotation
 from loomle_core.contract.extensions import Finding
 from tests.blueprint.assets import CHARACTER, tamper
+from tests.server.host import LOOMLE
 from tests.shared import needs_shared
 
 pytestmark = needs_shared
@@ -138,3 +143,19 @@ def test_check_reports_in_each_format(game, targets, loomle, monkeypatch):
 def test_an_annotation_stays_one_command():
     row = Row("/Game/A", "C:/a,b%.uasset", Finding("x", "100%\r\n::stop-commands::x"))
     assert _annotation(row) == "::error file=C%3A/a%2Cb%25.uasset,title=x::100%25%0D%0A::stop-commands::x"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it runs sh")
+def test_the_documented_hook_stops_a_faulty_commit(game, targets):
+    page = (Path(__file__).parents[2] / "docs/checking.md").read_text("utf-8")
+    hook = re.search(r"```bash\n(.*?)```", page, re.DOTALL)[1]
+    environment = os.environ | {"PATH": f"{Path(LOOMLE).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(script):
+        return subprocess.run(["sh", "-c", script], cwd=game.root, env=environment, capture_output=True, text=True)
+
+    game.patch(targets[1], *START, *HIDE, "add hide Go.then -> hide.execute", save=True)
+    assert run(f"git init -q . && git add *.uproject\n{hook}").returncode == 0
+    refused = run(f"git add '*BP_CombatCharacter.uasset'\n{hook}")
+    assert refused.returncode
+    assert "compile.missing_target" in refused.stdout

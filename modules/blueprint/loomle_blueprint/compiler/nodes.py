@@ -23,6 +23,7 @@ from loomle_blueprint.wiring.pin_types import concrete, type_of
 from loomle_blueprint.wiring.values import has_value, shown_value
 from loomle_core.api import Pin, did_you_mean, fold
 
+_COMPONENT = "/Script/Engine.ActorComponent"
 _ALWAYS_LINKED: tuple[tuple[type[NodeKind], str], ...] = (
     (DynamicCast, "object"),
     (DynamicCast, "class"),
@@ -49,7 +50,14 @@ class NodeReview:
         self._match(declared)
         self._target()
         self._wildcards()
-        if declared is not None:
+        if declared is None:
+            saved = (
+                pin
+                for pin in node.pins
+                if not (pin.parent or pin.flags & Pin.ORPHANED) and self._is_always_linked(pin.name)
+            )
+            self._inputs([PinSpec(pin.name, pin.is_output, WireType.of(pin.type)) for pin in saved])
+        else:
             self._inputs(declared)
             self._placement()
 
@@ -132,6 +140,10 @@ class NodeReview:
         if pin.flags & Pin.HIDDEN or not kind.target_class:
             return None
         is_suitable = kind.reflection.is_a(kind.own_class, kind.target_class)
+        # Only an Actor has a construction script, whatever is known of its C++ parent.
+        is_actor = kind.blueprint.construction_script is not None
+        if is_suitable is None and is_actor and kind.reflection.is_a(kind.target_class, _COMPONENT):
+            is_suitable = False
         wanted = WireType.of(pin.type)
         if is_suitable is False:
             text = f"this Blueprint is not a {wanted}, so link one into its Target pin, self."
@@ -169,9 +181,13 @@ class NodeReview:
         if isinstance(kind, CreateDelegate) and kind.get("SelectedFunctionName", "None") == "None":
             self._fault("missing_input", "no function is chosen. Set its SelectedFunctionName.")
 
+    def _is_always_linked(self, name: str) -> bool:
+        named = (isinstance(self.kind, cls) and fold(name) == each for cls, each in _ALWAYS_LINKED)
+        return isinstance(self.kind, BreakStruct) or any(named)
+
     def _needs_link(self, declared: PinSpec, pin: Pin | None) -> bool:
         kind, name = self.kind, fold(declared.name)
-        if isinstance(kind, BreakStruct) or any(isinstance(kind, cls) and name == each for cls, each in _ALWAYS_LINKED):
+        if self._is_always_linked(name):
             return True
         if not declared.type.is_reference or not isinstance(kind, CallFunction | CallDelegate):
             return False

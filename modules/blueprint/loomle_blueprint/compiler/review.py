@@ -32,7 +32,7 @@ def review_blueprint(workspace: Workspace, blueprint: Blueprint) -> Review:
     review, kinds = Review(), NodeKinds(workspace)
     graphs = [graph for graph in blueprint.graphs if not graph.is_leftover]
     scripts = [graph for graph in graphs if _is_script(graph)]
-    flow, live = Flow(blueprint, scripts), []
+    flow, live = Flow(blueprint, scripts), list[Node]()
     for graph in graphs:
         is_script, is_k2 = graph in scripts, graph.is_k2
         for node in graph.nodes:
