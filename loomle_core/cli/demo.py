@@ -1,22 +1,16 @@
 """`loomle demo`."""
 
-import json
-import shutil
-import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from loomle_core.cli.config import configuration
 from loomle_core.cli.output import show
-from loomle_core.contract import ExtensionPoint, OpenTarget
+from loomle_core.contract.pictures import PICTURES
 from loomle_core.demo import NAME, start, steps
 from loomle_core.execution.executor import Executor
 from loomle_core.project import Project
-from loomle_core.sal.model import Target
-
-_DRAWING = ExtensionPoint[Callable[[OpenTarget], str]]("graph.drawing")
 
 
 def demo(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")] = Path(NAME)) -> None:
@@ -29,17 +23,15 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
         else:
             show(f"# {step.title}", sal=True)
     picture = _draw_door(project, executor)
-    beside = shutil.which("loomle", path=str(Path(sys.executable).parent))
-    server = {"command": beside or "loomle", "args": ["mcp", "--project", str(project.root)]}
     show(f"\nThe project is in {project.root}, and {picture.name} there shows the door's graph.")
     show("To let an agent work on it, add this to your MCP host's configuration:\n")
-    show(json.dumps({"mcpServers": {"loomle": server}}, indent=2))
+    show(configuration("claude-code", project.root))
 
 
 def _draw_door(project: Project, executor: Executor) -> Path:
     file = project.root / "BP_Door.svg"
     with executor.files(project).workspace() as workspace:
-        target = Target("graph", {"asset": "/Game/Door/BP_Door", "name": "EventGraph"})
-        draw = workspace.extensions(_DRAWING)[0]
-        file.write_text(draw(workspace.domains["graph"].open(workspace, target)), encoding="utf-8")
+        door = workspace.read("/Game/Door/BP_Door")
+        pictures = [each for source in workspace.extensions(PICTURES) for each in source(workspace, door)]
+        file.write_text(max(pictures, key=lambda each: each.rank).draw(), encoding="utf-8")
     return file

@@ -64,6 +64,7 @@ class Edit:
     takes_path: bool = False
     files_only: bool = False
     lower: Lowering | None = None
+    makes_asset: bool = False
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -157,14 +158,17 @@ class Operations:
         takes_path: bool = False,
         files_only: bool = False,
         lower: Lowering | None = None,
+        makes_asset: bool = False,
     ) -> Callable[[Handler], Handler]:
         """A Patch statement. Just change the objects: the core stages them, or drops them on a dry run or an error.
 
         A `terminal` statement changes nothing, and shares its Patch only with a `save` after it.
         With `takes_path` the operand may name a field of the subject, as it does for `set`; see `request.path`.
         With `lower`, a running Editor is sent the statements that it returns in place of this one.
+        A Patch that starts with a `makes_asset` statement runs on the files even then: it touches nothing that exists.
         """
         options = {"terminal": terminal, "takes_path": takes_path or verb in ("set", "reset"), "files_only": files_only}
+        options["makes_asset"] = makes_asset
         return _adding(self.edits, lambda run: Edit(verb, about, run, on, available, None, (), lower=lower, **options))
 
     def invoke(

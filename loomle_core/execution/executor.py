@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 
 MAX_RESULT_BYTES = 128 * 1024
 
+_BESIDE_EDITOR = Diagnostic(
+    "capability.answered_from_files",
+    "New assets are made from the files, which lack the Editor's unsaved assets. The Editor sees one after `save`.",
+    "warning",
+)
+
 
 @dataclass(frozen=True)
 class ProjectStatus:
@@ -92,6 +98,8 @@ class Executor:
                 return self._reply(self.files(bound).patch(patch, text, save))
             if _settles_staged_work(patch, bound):
                 return self._reply(self.files(bound).patch(patch, text))
+            if not route.lost and self._makes_asset(patch):
+                return self._reply(noting(self.files(bound).patch(patch, text, save), [_BESIDE_EDITOR]))
             self.router(bound).require_changeable(route)
             if Form("discard") in patch.statements:
                 raise SalError(
@@ -160,6 +168,10 @@ class Executor:
         if unsaved and route.engine != "files":
             notes.append(f"{staged_work.unseen(unsaved)} {staged_work.WAY_ON}")
         return ProjectStatus(route, unsaved, [note for note in notes if note])
+
+    def _makes_asset(self, patch: Patch) -> bool:
+        first, edits = patch.statements[0], self.registry.declarations(patch.target.target.domain).edits
+        return isinstance(first, Form) and any(edit.makes_asset and edit.verb == first.kind for edit in edits)
 
     def _bridge(self) -> "tuple[Client, Scripts]":
         """Loaded on first use, so that work on files pays for neither the imports nor the thread."""

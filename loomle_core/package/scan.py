@@ -116,7 +116,8 @@ class _Window:
             self.skipped = 0
             unwanted = left == 1 and not class_tags and class_path.endswith("GeneratedClass")
             tags = {} if unwanted else self.pairs(self.count())
-            size = self.skipped + len(tags.pop("FiBData", "")) + len(tags.pop("FiB", ""))
+            read = [tags.pop(key) for key in ("FiBData", "FiB") if key in tags]
+            size = self.skipped + sum(len(text) + 1 for text in read if text)
             records.append(RegistryRecord(name, class_path, tags, size))
         return records
 

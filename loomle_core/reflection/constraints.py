@@ -18,6 +18,7 @@ from ..package import (
     Release,
     SetValue,
     SoftPath,
+    leaves,
 )
 from .blueprints import Part
 from .context import ReflectedContext
@@ -61,6 +62,10 @@ class Constraints:
             return value if value is None else self.checked(value, old, type.element, member, where)
         if type.kind in REFERENCES:
             return self._reference(value, old, type, member, where)
+        if type.kind == "struct" and type.target_name in ("GameplayTag", "GameplayTagContainer"):
+            for tag in sorted(_tags_in(value) - _tags_in(old)):
+                self.doubts += filter(None, [self.reflection.check_gameplay_tag(tag, where)])
+            return value
         match value:
             case int() | float():
                 _check_range(value, member, where)
@@ -163,6 +168,10 @@ class Constraints:
             raise Unfit(where, f"{subject} is not among the allowed classes", allowed)
         if any(is_a(cls, base) for base in named("DisallowedClasses")):
             raise Unfit(where, f"{subject} is of a class that it does not allow")
+
+
+def _tags_in(value: Any) -> set[str]:
+    return {leaf for leaf in leaves(value) if isinstance(leaf, str)}
 
 
 def _check_range(value: float, member: Property, where: str) -> None:

@@ -10,6 +10,7 @@ from ..sal.diagnostics import SalError, did_you_mean
 from . import config
 from .blueprints import Part
 from .conversion import detached_import, fits_pin, from_pin_type, to_pin_type, to_property_type
+from .gameplay_tags import GameplayTags
 from .hierarchy import Hierarchy
 from .merge import merge_property, merge_subobject
 from .model import OBJECT_CLASS, Definition, Function, Property, Subobject
@@ -33,6 +34,8 @@ _UNSEEN_OBJECT_CLASSES = {"struct": "UserDefinedStruct", "enum": "UserDefinedEnu
 
 class Reflection(Hierarchy):
     """Members are a class's effective ones: its own, then each ancestor's, the first of a name winning."""
+
+    _gameplay_tags: GameplayTags | None = None
 
     # Members.
 
@@ -243,6 +246,12 @@ class Reflection(Hierarchy):
         return _CPP_NAMES.get(type.kind, type.kind)
 
     # Config.
+
+    def check_gameplay_tag(self, tag: str, where: str = "") -> str | None:
+        """Raises InvalidValue unless the project declares it. Returns a warning where that cannot be told."""
+        if self._gameplay_tags is None:
+            self._gameplay_tags = GameplayTags(self)
+        return self._gameplay_tags.doubt(tag, where)
 
     def config_section(self, name: str, section: str) -> config.Section:
         """A section of the layered ini files of one config (Game, Engine)."""

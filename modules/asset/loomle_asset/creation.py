@@ -28,7 +28,9 @@ _PRIMARY = "/Script/Engine.PrimaryDataAsset"
 _MAPPINGS_VERSION = "5B4C06B724634AF8805BBF70CDF5D0DD"
 
 
-@operations.edit("create", "Make the asset that the Target names, from a Palette entry.", on=Asset, files_only=True)
+@operations.edit(
+    "create", "Make the asset that the Target names, from a Palette entry.", on=Asset, files_only=True, makes_asset=True
+)
 def create(patch: PatchRequest[Asset], asset: Asset) -> None:
     given = patch.statement["value"]
     fields = dict(given.fields)
@@ -69,7 +71,7 @@ class DataClassPalette(Palette):
     def find(self, request: Request[Any], entry_id: str) -> Entry | None:
         kind, _, name = entry_id.partition(":")
         found = request.workspace.reflection.find(name, ("class",)) if kind == "asset.data_asset" and name else None
-        return found and self._entry(found.path)
+        return self._entry(found.path) if found else None
 
     @staticmethod
     def _entry(path: str) -> Entry:
@@ -92,7 +94,6 @@ def _build(new: NewAsset) -> None:
     tags = {"NativeClass": f"{asset.cls.class_path}'{cls.path}'"}
     if not cls.is_native:
         asset.properties.set("NativeClass", OBJECT, asset.cls)
-        package.import_object(f"{cls.path.partition('.')[0]}.Default__{cls.name}", cls.path, keep=True)
     # A C++ subclass may choose another id. Without these tags, the Editor works it out.
     if next((each.path for each in reflection.ancestors(cls.path) if each.is_native), "") == _PRIMARY:
         tags = {"AssetBundleData": "", **tags, "PrimaryAssetName": asset.name, "PrimaryAssetType": cls.name}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from loomle_asset.keys import key_name
@@ -11,7 +12,9 @@ from loomle_core.api import (
     Defaults,
     Export,
     InvalidValue,
+    Properties,
     Property,
+    Release,
     Request,
     SalError,
     Steps,
@@ -28,6 +31,7 @@ INPUT_ACTION = "/Script/EnhancedInput.InputAction"
 MAPPING_CONTEXT = "/Script/EnhancedInput.InputMappingContext"
 
 _INSTANCED = CPF.InstancedReference | CPF.PersistentInstance
+_MOVED = "DefaultKeyMappings"
 _DERIVED = ("NativeClass", "AssetBundleData")
 
 
@@ -40,9 +44,15 @@ class DataValues(Values):
     def holds_instances(self, member: Property) -> bool:
         return False
 
+    def why_read_only(self, member: Property) -> str | None:
+        why = super().why_read_only(member)
+        return why or (None if self.is_current(member) else "the release that saved this file does not use it")
+
     def is_current(self, member: Property) -> bool:
         """Whether the release that saved the file has the property."""
         release = self.context.release
+        if member.owner == MAPPING_CONTEXT and member.name in ("Mappings", _MOVED):
+            return (member.name == _MOVED) == _has_moved_mappings(self.stored, release)
         return (member.since or release) <= release <= (member.until or release) and not member.is_deprecated
 
     def store_inherited(self, member: Property) -> None:
@@ -79,8 +89,13 @@ class Data:
         with self._editing(path) as spot:
             declared, type = self._declaration(spot)
             elements = self._elements(spot) if type.kind == "array" else _not_an_array(path)
-            # The new element is typed alone, so that the others stay exactly as they are stored.
-            spot.values.assign(spot.member, spot.steps, [self._prepared(spot.owner, declared, type.element, tree)])
+            try:
+                # The new element is typed alone, so that the others stay exactly as they are stored.
+                spot.values.assign(spot.member, spot.steps, self._prepared(spot.owner, declared, type, [tree]))
+            except SalError as error:
+                alone, placed = (f"{declared.authored_name}[{at}]" for at in (0, len(elements)))
+                moved = [replace(each, message=each.message.replace(alone, placed, 1)) for each in error.diagnostics]
+                raise SalError.of(moved) from error
             self._store(spot, [*elements, *self._elements(spot)])
 
     def remove(self, path: Steps) -> None:
@@ -122,7 +137,10 @@ class Data:
         if names[0] not in ("mappings", "defaultkeymappings"):
             return path
         rest = path[names.index("mappings") + 1 :]
-        return ("DefaultKeyMappings",) * (self.asset.package.version.engine >= (5, 7)) + ("Mappings", *rest)
+        return (_MOVED,) * _has_moved_mappings(self.asset.properties, self.asset.package.version.engine) + (
+            "Mappings",
+            *rest,
+        )
 
     def _spot(self, owner: Export, path: Steps) -> _Spot:
         values = DataValues(self.request, owner)
@@ -160,7 +178,7 @@ class Data:
     def _starts_empty(self, spot: _Spot) -> bool:
         member = self._declaration(spot)[0]
         default = Defaults(self.reflection, self.asset.package).inherited(member.owner, member, (), False)
-        return default.likely.get(member.name) == []
+        return bool(default.likely.get(member.name) == [])
 
     def _store(self, spot: _Spot, elements: list[Any]) -> None:
         """Put stored values in the array as they are."""
@@ -182,7 +200,8 @@ class Data:
     def _prepared(self, owner: Export, member: Property, type: Type, tree: Any) -> Any:
         """The tree with its shorthands spelled out, and the path of a new object for each that it describes."""
         if type.kind in ("array", "set") and isinstance(tree, list):
-            return [self._prepared(owner, member, type.element, each) for each in tree]
+            elements = (self._prepared(owner, member, type.element, each) for each in tree)
+            return [self._completed(type.element, each) for each in elements]
         if type.kind == "map" and isinstance(tree, dict):
             return {key: self._prepared(owner, member, type.element, each) for key, each in tree.items()}
         if (
@@ -207,6 +226,21 @@ class Data:
             for name, each in members.items()
         }
 
+    def _completed(self, type: Type, tree: Any) -> Any:
+        """A struct in an array is stored with every member, so add those whose defaults are certain."""
+        if type.kind != "struct" or not isinstance(tree, dict):
+            return tree
+        values = DataValues(self.request, Properties(), type.target, self.asset.package)
+        given = {member.name for name in tree if (member := values.find(name))}
+        defaults = {}
+        for member in values.properties:
+            found = values.effective(member)
+            if member.name not in given and member.size == 1 and found.is_certain and not values.why_read_only(member):
+                tag = found.tags.tags[0]
+                is_plain = tag.value == [] or isinstance(tag.value, str | bool)
+                defaults[member.name] = tag.value if is_plain else export_text(tag.value, tag.type)
+        return defaults | tree
+
     def _instance(self, owner: Export, member: Property, type: Type, tree: Any) -> Export:
         fields = dict(tree) if isinstance(tree, dict) else {"type": tree}
         name = fields.pop("type", None)
@@ -227,6 +261,10 @@ class Data:
         for key, value in fields.items():
             Data(self.request, made).set((key,), value)
         return made
+
+
+def _has_moved_mappings(stored: Properties, release: Release) -> bool:
+    return release >= (5, 7) or _MOVED in stored
 
 
 def _is_bare(tree: Any) -> bool:

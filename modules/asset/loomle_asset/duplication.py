@@ -8,12 +8,14 @@ from loomle_asset.data import DATA_ASSET
 from loomle_core.api import (
     Export,
     Guid,
+    Import,
     NewAsset,
     Opaque,
     Package,
     Properties,
     SalError,
     SoftPath,
+    Tag,
     contents,
     fold,
     leaves,
@@ -86,7 +88,8 @@ class _Renaming:
                 export.name = form.format(self.name)
         package.rename(self.package_name, duplicate=True)
         for export in package.exports:
-            replace_leaves(contents(export), self._changed)
+            own = [tag for tag in export.properties if not _is_foreign(tag)]
+            replace_leaves([own, export.tail], self._changed)
             for tag in export.properties:
                 tag.guid = tag.guid and self.guids.get(tag.guid, tag.guid)
         table = package.metadata.table
@@ -116,6 +119,12 @@ class _Renaming:
     def _new_path(self, found: re.Match[str]) -> str:
         has_object = "." in found[0]
         return f"{self.package_name}.{found[1] or ''}{self.name}{found[2] or ''}" if has_object else self.package_name
+
+
+def _is_foreign(tag: Tag) -> bool:
+    """A reference into another Blueprint. That one has our Guids if the Editor once copied either from the other."""
+    is_imported = isinstance(tag.value, Properties) and isinstance(tag.value.get("MemberParent"), Import)
+    return tag.name == "InterfaceGuid" or (is_imported and tag.type.type_name == "MemberReference")
 
 
 def _declared_guids(export: Export) -> Iterator[Guid]:

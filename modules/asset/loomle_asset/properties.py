@@ -22,6 +22,7 @@ from loomle_core.api import (
     SalError,
     Tag,
     Values,
+    export_text,
     is_identifier,
     member_of,
     shown_value,
@@ -108,7 +109,9 @@ def _schema(values: Values, member: Property) -> list[str]:
     if why := values.why_read_only(member):
         lines.append(f"read-only: {why}")
     if held.is_enum and (enum := reflection.get(held.target)):
-        lines.append(" | ".join(each.label or each.name for each in enum.entries if not each.hidden))
+        lines.append(
+            " | ".join(each.name if enum.is_native else each.label for each in enum.entries if not each.hidden)
+        )
     elif held.kind == "struct":
         inner = reflection.properties(held.target)
         lines += [f"{each.authored_name}: {reflection.cpp_text(each.type)}" for each in inner]
@@ -134,7 +137,9 @@ def _plain(values: Values, value: Any, type: PropertyType, depth: int = 0) -> ob
         labels = values.context.enum_entries(type) or {}
         if not type.type_path.startswith("/Script/") and labels.get(value):
             return labels[value]
-    return shown_value(Tag("", type, value))
+    if type.name == "FloatProperty":
+        return float(export_text(value, type))  # as short as 32 bits allow
+    return None if value is None else shown_value(Tag("", type, value))
 
 
 def _members(values: Values, stored: Properties, owner: str, depth: int) -> dict[str, object]:

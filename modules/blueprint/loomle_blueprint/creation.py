@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from loomle_blueprint.edits.components import DEFAULT_ROOT, add_construction_script, settle_default_root
+from loomle_blueprint.edits.family import native_ancestor
 from loomle_blueprint.edits.graphs import add_graph
 from loomle_blueprint.edits.parent import why_not_a_parent
 from loomle_blueprint.edits.storage import store
@@ -68,7 +69,7 @@ _INHERITED = {
     "/Script/UMG.UserWidget": (CLASS.EditInlineNew | CLASS.DefaultToInstanced | CLASS.HasInstancedReference, ""),
 }
 _INHERITABLE = CLASS.Config | CLASS.Transient | CLASS.Const | CLASS.EditInlineNew | CLASS.DefaultToInstanced
-_PLAIN_ACTOR = 0x100  # unnamed; from 5.6 on, in place of ReplicationDataIsSetUp
+_PLAIN_ACTOR = 0x100  # unnamed; 5.6 alone sets it, below the engine's own actors
 _PLACEHOLDERS = {
     "/Script/Engine.Info": ("ReceiveBeginPlay", "ReceiveTick"),
     "/Script/Engine.Controller": ("ReceiveBeginPlay", "ReceiveTick"),
@@ -111,7 +112,12 @@ def _build_class(new: NewAsset) -> None:
     if not is_const:
         add_event_page(new.patch.workspace, blueprint, parent)
     count = sum(reflection.is_a(each.cls, _COMPONENT) is not False for each in reflection.subobjects(parent.path))
-    finish_blueprint(new.patch.workspace, blueprint, BlueprintComponents="0", NativeComponents=str(count))
+    tags = {"BlueprintComponents": "0", "NativeComponents": str(count)}
+    if reflection.is_a(parent.path, "/Script/Engine.DataAsset"):
+        tags["NativeClass"] = f"/Script/CoreUObject.Class'{native_ancestor(new.patch.workspace, blueprint)}'"
+    if reflection.is_a(parent.path, "/Script/Engine.PrimaryDataAsset"):
+        tags["AssetBundleData"] = ""
+    finish_blueprint(new.patch.workspace, blueprint, **tags)
 
 
 def _build_interface(new: NewAsset) -> None:
@@ -164,7 +170,7 @@ def start_blueprint(new: NewAsset, parent: Definition, type: str = "", generated
     class_flags, config = _class_traits(workspace, parent)
     if package.version.engine < (5, 6):
         class_flags |= CLASS.ReplicationDataIsSetUp
-    elif _is_plain_actor(workspace.reflection, parent):
+    elif package.version.engine == (5, 6) and _is_plain_actor(workspace.reflection, parent):
         class_flags |= _PLAIN_ACTOR
     cls.tail = ClassTail(
         super=above,

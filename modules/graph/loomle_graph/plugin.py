@@ -96,7 +96,3 @@ def loomle_extensions(point: str) -> Iterable[object]:
         from loomle_graph.review import graph_pictures
 
         yield graph_pictures
-    if point == "graph.drawing":
-        from loomle_graph.drawing import draw_graph
-
-        yield lambda opened: draw_graph(opened.graph, opened.kinds)

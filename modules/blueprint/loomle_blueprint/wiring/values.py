@@ -22,6 +22,7 @@ from loomle_core.api import (
     did_you_mean,
     fold,
     import_text,
+    leaves,
     short_name,
 )
 
@@ -179,6 +180,8 @@ def _struct(kind: NodeKind, wanted: WireType, text: str) -> str:
     value = import_text(as_export_text(text, wanted.target_name), tag_type, context, base)
     if wanted.target == KEY_PATH:
         return str(value.get("KeyName", "None"))
+    for tag in leaves(value) if wanted.target_name in ("GameplayTag", "GameplayTagContainer") else ():
+        kind.reflection.check_gameplay_tag(tag)
     return text if zero and not text.startswith("(") else default_text(value, tag_type)
 
 

@@ -134,7 +134,7 @@ def write_setting(patch: Patch, holder: Holder, setting: Setting, steps: Steps, 
     elif setting.type == layout.EVENT:
         value = _event(patch, tree, value_of(holder, setting), given)
     elif setting.type == layout.GAMEPLAY_TAG:
-        value = _tag(given)
+        value = _tag(patch, given)
     else:
         value = _typed(patch, tree, StructMember(setting.name, setting.type), given, value_of(holder, setting))
         if isinstance(value, int | float) and not 0 <= value <= (_MOST_INDENT if "Indent" in setting.name else 1e30):
@@ -163,7 +163,7 @@ def _event(patch: Patch, tree: Tree, old: Properties, given: Any) -> Properties:
         if name not in known:
             raise invalid(f"An event has no `{name}` in this file.", supported=known)
         if name == "Tag":
-            event[name] = _tag(value)
+            event[name] = _tag(patch, value)
         elif name == "PayloadStruct":
             found = None if value in (None, "None") else patch.workspace.reflection.require(str(value), ("struct",))
             event[name] = found and patch.workspace.reflection.reference(found.path, tree.package)
@@ -172,12 +172,17 @@ def _event(patch: Patch, tree: Tree, old: Properties, given: Any) -> Properties:
     return event
 
 
-def _tag(given: object) -> Properties:
+def _tag(patch: Patch, given: object) -> Properties:
     name = given.get("TagName") if isinstance(given, dict) and len(given) == 1 else given
     if isinstance(name, str) and name.startswith("(TagName="):
         name = name.removeprefix("(TagName=").removesuffix(")").strip('"')
     if not isinstance(name, str) or (name and not all(name.split("."))) or set(name) & set("\"', \t\r\n"):
         raise invalid('A gameplay tag is text such as "Event.Alarm".')
+    try:
+        if doubt := patch.workspace.reflection.check_gameplay_tag(name):
+            patch.out.warn("validation.value_unchecked", doubt)
+    except InvalidValue as error:
+        raise invalid(error.message) from error
     return layout.gameplay_tag(name)
 
 
