@@ -35,4 +35,9 @@ def test_the_list_has_every_pair_that_changes_logic():
     sample = revisions()[::STRIDE]
     listed = {row["pair"] for row in ROWS}
     assert [each.changes_logic for each in sample] == [each.folder.name in listed for each in sample]
-    assert len(REPLAYED) >= 45
+
+
+def test_enough_pairs_are_equal_in_everything():
+    """The replays above prove each row. docs/signatures.md quotes these figures."""
+    witnesses = [row["witness"] for row in ROWS if row["equal"] == "all"]
+    assert (len(witnesses), witnesses.count("yes")) == (47, 5)
