@@ -23,11 +23,8 @@ class Difference:
     detail: str = ""
     values: list[tuple[str, Any, Any]] = field(default_factory=list)
     """Path, old and new. A value that is not stored is ABSENT."""
-
-    @property
-    def place(self) -> str:
-        holder = self.item.parent if self.item.is_part and self.item.parent else self.item
-        return place_of(holder if self.action == "rearranged" else holder.parent)
+    place: str = ""
+    """What holds the item, by its new names where it still exists."""
 
 
 def compare_items(old: Item | None, new: Item | None) -> list[Difference]:
@@ -43,6 +40,10 @@ def compare_items(old: Item | None, new: Item | None) -> list[Difference]:
             found.append(Difference("added", item, values=[(path, ABSENT, value) for path, value in _content(item)]))
     found += _links_only_in(olds, afters, "unlinked")
     found += _links_only_in(news, befores, "linked")
+    for each in found:
+        owner = each.item.parent if each.item.is_part and each.item.parent else each.item
+        holder = owner if each.action == "rearranged" else owner.parent
+        each.place = place_of(holder and afters.get(holder, holder))
     ranks = {place: rank for rank, place in enumerate(dict.fromkeys(["", *(each.place for each in found)]))}
     return sorted(found, key=lambda each: ranks[each.place])
 

@@ -116,6 +116,7 @@ class _Values(PlainView):
         found = {"(class)": self.path(export.cls) if export.cls else export.class_path}
         found |= self.value(Properties(tag for tag in export.properties if tag.name not in omitted))
         tail = export.tail
+        rest: dict[str, Any]
         if isinstance(tail, NodeTail):
             pins = {} if "pins" in omitted else self._pins(tail.pins)
             rest = {"pins": pins, "parameters": tail.user_pins, "purity": tail.purity, "data": tail.rest}
@@ -136,5 +137,5 @@ class _Values(PlainView):
 
     def _terminal(self, kind: Any) -> str:
         target = kind.subcategory_object
-        parts = (kind.category, kind.subcategory, target and self.path(target))
+        parts = (kind.category.lower(), kind.subcategory, target and self.path(target))
         return ":".join(part for part in parts if part and part != "None")

@@ -8,6 +8,7 @@ from loomle_core.execution.review.comparing import Difference, compare_items
 from loomle_core.execution.review.describing import describe
 from loomle_core.execution.review.wording import name_of, spelled
 from loomle_core.package.compare import ABSENT
+from loomle_core.project.names import fold
 from loomle_core.sal.model import Name
 
 _LARGEST_EXACT = 2**53
@@ -20,16 +21,13 @@ def staged_changes(request: QueryRequest[OpenTarget], package_name: str) -> list
         conflict = "the staged edits no longer apply, since the file changed"
         request.out.comment(f"{state.name}: {conflict if state.is_conflicted else 'nothing is staged'}")
         return []
-    old, new = (each and describe(workspace, each.package, each.data) for each in (state.saved, state.current))
+    old, new = (describe(workspace, each.package, each.data) if each else None for each in (state.saved, state.current))
     found = compare_items(old, new)
     request.out.comment(f"{state.name}: {len(found)} staged, not saved")
-    if others := sorted(each.package for each in workspace.staged.values() if _shares_batch(each, state.staged)):
+    own = workspace.staged[fold(package_name)]
+    if others := sorted(each.package for each in workspace.staged.values() if each.batch == own.batch and each != own):
         request.out.comment(f"saved together with: {', '.join(others)}")
     return found
-
-
-def _shares_batch(other: Any, own: Any) -> bool:
-    return bool(other.batch == own.batch and other.package != own.package)
 
 
 def show_change(request: QueryRequest[OpenTarget], change: Difference) -> None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from loomle_core.api import Description, Export, Item, Package, Picture, Text, TreeBox, Workspace, draw_tree
-from loomle_widget.model.tree import GUID_MAP, NATIVE_SLOTS, Widget, WidgetTree, tree_in, walk
+from loomle_blueprint.model.widget_ids import GUID_MAP
+from loomle_core.api import Description, Item, Package, Picture, Text, TreeBox, Workspace, draw_tree
+from loomle_widget.model.tree import NATIVE_SLOTS, Widget, WidgetTree, tree_in, walk
 
 _NOISE = (GUID_MAP, "TickPrediction", "TickPredictionReason")
 _STRUCTURE = ("Slots", "NamedSlotBindings", *NATIVE_SLOTS.values())
@@ -58,7 +59,7 @@ def _draw(tree: WidgetTree) -> str:
 
 
 def _box(widget: Widget, depth: int, slot: str | None) -> TreeBox:
-    export: Export = widget.export
+    export = widget.export
     lines = [export.class_name.removesuffix("_C")]
     if slot:
         lines.append(f"in slot {slot}")
