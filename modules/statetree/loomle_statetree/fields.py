@@ -106,6 +106,16 @@ def _write_section(patch: Patch, node: Node, name: str, steps: Steps, value: Exp
             )
         else:
             values.assign(member, steps[1:], data)
+        if name == "Instance":
+            _warn_if_bound(patch, node, member)
+
+
+def _warn_if_bound(patch: Patch, node: Node, member: Property) -> None:
+    whole = [member.name.lower()]
+    for end in (each.target for each in node.tree.bindings if not each.is_output):
+        if end.owner == node and [step.name.lower() for step in end.segments] == whole:
+            message = f"`{member.authored_name}` is bound, which overrides this value in the game. `unbind` it first."
+            patch.out.warn("validation.value_overridden", message)
 
 
 def _reset_section(patch: Patch, node: Node, name: str, steps: Steps) -> None:
