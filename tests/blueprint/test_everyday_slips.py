@@ -106,3 +106,17 @@ def test_naming_a_notify_function_makes_the_variable_replicate(demo_session):
 def test_one_number_pads_every_side(demo_session):
     answer = demo_session.patch(demo_session.target("widget", asset="/Game/UI/WBP_Menu"), "set t.Play.Slot.Padding = 8")
     assert "(Left=8.000000,Top=8.000000,Right=8.000000,Bottom=8.000000)" in answer.text
+
+
+def test_a_value_that_a_binding_overrides_is_pointed_out(demo_session):
+    tree = demo_session.target("state_tree", asset="/Game/AI/ST_Guard")
+    made = (
+        'p = {palette: "state_tree.parameter", Name: Wait, type: "float"}',
+        "add p to t.RootParameters",
+        'd = {palette: "state_tree.node.StateTreeDelayTask"}',
+        "add d to t.Root.Tasks",
+        "bind p -> d.Instance.Duration",
+    )
+    bound = demo_session.patch(tree, *made, "set d.Instance.Duration = 4", dry_run=True)
+    free = demo_session.patch(tree, *made, "set d.Instance.RandomDeviation = 1", dry_run=True)
+    assert "validation.value_overridden" in bound.codes and "validation.value_overridden" not in free.codes
