@@ -22,7 +22,7 @@ def test_nodes_made_from_the_palette_equal_those_that_the_editor_made(corpus_ses
         session = corpus_session(project)
         for name in blueprints_of(session)[:: 1 if FULL else 5]:
             with unlearned(session, name):
-                for _, is_known, found in trials(session, name, 3):
+                for _, is_known, found in trials(session, name, 3, first=1):
                     counts["unknown" if not is_known else "different" if found else "equal"] += 1
     print(counts)
     tried = counts["equal"] + counts["different"]

@@ -47,7 +47,8 @@ def test_the_guides_example_means_what_it_says(catalog_of, tmp_path, newline):
     assert character.defaults == {"JumpMaxCount": "1", "bUseControllerRotationYaw": "True"}
     assert character.subobjects[0].defaults == {"CapsuleRadius": "34.0"}
     count = member(character, "JumpMaxCount")
-    assert (count.flags, count.meta) == (CPF.Edit | CPF.BlueprintVisible | CPF.Net, {"Category": "Character"})
+    assert count.flags == CPF.Edit | CPF.BlueprintVisible | CPF.Net
+    assert count.meta == {"Category": "Character", "BlueprintReadWrite": ""}
     world, rate, hit = member(character, "K2_Example").parameters
     assert (world.hidden, rate.default, rate.advanced, hit.direction) == (True, "1.000000", True, "out")
     assert [entry.value for entry in catalog.get("/Script/Engine.EAttachmentRule").entries] == [0, 1, 2]

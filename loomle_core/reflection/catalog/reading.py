@@ -251,7 +251,9 @@ class _Block:
             item.type = cursor.type()
         words = self._with_shared(cursor, _PROPERTY_FLAGS, _FUNCTION_FLAGS)
         limits, item.declared, item.size = _limits(words), _has(words, "declared"), int(words.pop("size", 1))
-        item.flags, item.meta = _flags(words, _PROPERTY_FLAGS), _meta(words)
+        # No flag tells a property that is known to be writable from one that has only been seen read.
+        access = {"BlueprintReadWrite": ""} if "rw" in words else {}
+        item.flags, item.meta = _flags(words, _PROPERTY_FLAGS), _meta(words) | access
         self._add(item, limits, not has_type)
         if (value := cursor.value()) is not None:
             self._add(Default(item.name, value), limits)

@@ -20,6 +20,8 @@ from .titles import saved_titles
 
 _NONE = Properties()
 _ERROR = 1
+# Their object inputs have declared classes, so whatever is wired into one derives from its class.
+_CHECKED_INPUTS = {f"K2Node_{name}" for name in ("CallFunction", "VariableGet", "VariableSet", "AddDelegate")}
 
 
 def _letters(text: str) -> str:
@@ -90,11 +92,17 @@ class NodeReader:
                 self._note(target.path, "enum", EnumEntry(pin.default_value))
         elif category == "interface":
             self._note(target.path, "interface")
-        elif category == "object" and not pin.is_output and node.class_name == "K2Node_CallFunction":
+        elif category == "object" and not pin.is_output and node.class_name in _CHECKED_INPUTS:
             for source in filter(None, (link.pin for link in pin.links)):
                 derived = source.type.subcategory_object
                 if source.type.category.lower() == "object" and is_native(derived):
                     self._notebook.note_ancestor(derived.path, target.path)
+
+    @cached_property
+    def _native_parent(self) -> str:
+        """Of the package's Blueprint, unless that derives from another Blueprint."""
+        classes = (each for each in self._package.exports if each.class_name.endswith("GeneratedClass"))
+        return next((each.super.path for each in classes if is_native(each.super)), "")
 
     def _bound_signature(self, path: str, pin: Pin) -> None:
         """A custom event must have the delegate's types, but its author may have renamed the parameters."""
@@ -187,6 +195,9 @@ class NodeReader:
         if owner and pin:
             meta = {} if pin.is_output else {"BlueprintReadWrite": ""}
             self._note(owner, "class", self._property(pin, meta))
+        is_inherited = owner and node.properties["VariableReference"].get("bSelfContext")
+        if is_inherited and self._native_parent and (target := _named(node, "self")) and not target.links:
+            self._notebook.note_ancestor(self._native_parent, owner)
 
     @staticmethod
     def _property(pin: Pin, meta: dict[str, str]) -> Property:

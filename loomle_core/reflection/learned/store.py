@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...package import Release
 from ..model import Heading, Kind
 
-FORMAT = 5
+FORMAT = 6
 """Raise it when the tables change, or what the learner notes."""
 
 _BUSY_SECONDS = 10

@@ -24,6 +24,10 @@ from .notebook import ORIGIN, Notebook, is_native
 
 _DEFAULT_SUBOBJECT = 0x40000
 _ELEMENTS_READ = 64
+_BASES = {
+    "WidgetBlueprintGeneratedClass": "/Script/UMG.UserWidget",
+    "AnimBlueprintGeneratedClass": "/Script/Engine.AnimInstance",
+}
 _ACTOR = "/Script/Engine.Actor"
 _COMPONENT = "/Script/Engine.ActorComponent"
 _STATE_TREE_BASES = {
@@ -70,6 +74,8 @@ class TagReader:
         self._notebook.note(parent.path, "class", *self._subobjects(default_object, inherited), Blueprintable="")
         if "SimpleConstructionScript" in generated.properties:
             self._notebook.note_ancestor(parent.path, _ACTOR)
+        elif base := _BASES.get(generated.class_name):
+            self._notebook.note_ancestor(parent.path, base)
 
     def _subobjects(self, default_object: Export, tags: list[Tag]) -> Iterable[Subobject]:
         for child in self._package.children(default_object):

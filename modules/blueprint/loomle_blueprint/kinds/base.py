@@ -80,6 +80,8 @@ class NodeKind:
     """An input by reference needs a link."""
     resolves_pins_apart: ClassVar[bool] = False
     """Each of its wildcards has a type of its own."""
+    zeroes_wildcards: ClassVar[bool] = False
+    """Its wildcard inputs start on the zero of the type that they take."""
 
     def __init__(self, workspace: Workspace, graph: Graph, subject: Node | NodeSpec) -> None:
         self.workspace = workspace
@@ -176,7 +178,11 @@ class NodeKind:
         # A map knows its value type even while its value pins are being renumbered.
         if value := next((each.value for each in current.values() if each.value), None):
             shared.setdefault(VALUE, value)
-        return [_resolved(each, current.get(each.name), shared.get(each.tie)) for each in declared]
+        return [self.started(_resolved(each, current.get(each.name), shared.get(each.tie))) for each in declared]
+
+    def started(self, declared: PinSpec) -> PinSpec:
+        """With the default that it has once its wildcard is resolved."""
+        return declared.zeroed() if self.zeroes_wildcards and declared.tie and not declared.is_output else declared
 
     def ties(self) -> list[tuple[Pin, PinSpec]]:
         """The node's wildcard pins, resolved or not, each with its declaration."""

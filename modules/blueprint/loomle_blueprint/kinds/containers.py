@@ -20,6 +20,7 @@ class MakeArray(Series):
     classes: ClassVar[tuple[str, ...]] = ("K2Node_MakeArray",)
     adds, removes = "AddArrayElementPin", "RemoveArrayElementPin"
     counter, initial = "NumInputs", 1
+    zeroes_wildcards = True
     result: ClassVar[PinSpec] = gives("Array", WILDCARD._replace(container=PinType.ARRAY), tie=ELEMENT)
 
     def item(self, index: int) -> tuple[str, ...]:
@@ -75,6 +76,7 @@ class Select(Series):
     adds, removes = "AddOptionPin", "RemoveOptionPin"
     counter = "NumOptionPins"
     initial = fewest = 2
+    zeroes_wildcards = True
 
     def item(self, index: int) -> tuple[str, ...]:
         return (f"Option {index}",)

@@ -78,6 +78,7 @@ def _link(edit: Edit, source: Pin, destination: Pin) -> None:
     if clash := next((each for each in edit.lost[lost:] if each.other), None):
         message = f"The wildcard would take a type that its link at {clash.pin} cannot: {clash.reason}."
         raise SalError("validation.connect_failed", message)
+    wildcards.fit_taker(edit, source, destination)
     _enable(source)
     _enable(destination)
     react(edit, destination)

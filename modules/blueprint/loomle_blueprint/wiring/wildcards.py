@@ -83,12 +83,26 @@ def widens(kinds: NodeKinds, source: Pin, destination: Pin) -> bool:
 
 
 def widen(edit: Edit, source: Pin, destination: Pin) -> None:
-    values = [
-        (pin, Value(pin.default_value, pin.default_object)) for pin in destination.node.pins if pin.default_object
-    ]
-    _adopt(edit, destination, type_of(source), again=True)
-    for pin, value in values:
-        value.store(pin)
+    _adopt_keeping_values(edit, destination, type_of(source))
+
+
+def _adopt_keeping_values(edit: Edit, pin: Pin, learned: WireType) -> None:
+    values = [(each, Value(each.default_value, each.default_object)) for each in pin.node.pins if each.default_object]
+    _adopt(edit, pin, learned, again=True)
+    for each, value in values:
+        value.store(each)
+
+
+def fit_taker(edit: Edit, source: Pin, destination: Pin) -> None:
+    """A made array has the very type of the one pin that takes it, whichever of its pins was linked first."""
+    if source.node.class_name != "K2Node_MakeArray" or len(source.links) != 1:
+        return
+    given, wanted = WireType.of(source.type), type_of(destination)
+    if given.is_wildcard or wanted.is_wildcard:
+        return
+    if given.category == wanted.category == "object" and given.target != wanted.target:
+        _adopt_keeping_values(edit, source, wanted)
+    source.type.is_const, source.type.is_reference = wanted.is_const, wanted.is_reference
 
 
 def follow(edit: Edit, pin: Pin, teacher: Pin) -> list[Pin]:
@@ -137,7 +151,7 @@ def _qualified(kind: WireType, like: WireType) -> WireType:
 def _retype(edit: Edit, kind: NodeKind, pin: Pin, declared: PinSpec) -> None:
     pin.type = kind.records.pin_type(declared.type)
     if not pin.is_output and not isinstance(kind, Knot):
-        start_value(kind, pin, declared)
+        start_value(kind, pin, kind.started(declared))
     edit.touch(pin)
 
 
