@@ -62,6 +62,10 @@ class OpenTarget:
         After a dry run this is called on the unchanged Target, with the `counterpart` of each touched subject.
         """
 
+    def reports(self, change: Mapping[str, Any]) -> bool:
+        """Whether `diff` lists this change of the Target's own package. Leave out what Unreal derives from the rest."""
+        return True
+
     def counterpart(self, subject: Any, edited: "OpenTarget") -> object | None:
         """This Target's own version of a subject of `edited`. Asked only for subjects without a StableRef."""
         return self if subject is edited else None

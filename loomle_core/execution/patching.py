@@ -79,7 +79,7 @@ class PatchRun:
         planned = patch.opened.conclude(patch, run_statements(patch))
         changed = seal(workspace, self.checks)
         own = next((each.after for each in changed if name and fold(each.after.name) == fold(name)), None)
-        diff = patch.diff | {"packages": describe_changes(changed)}
+        diff = patch.diff | {"packages": describe_changes(changed, patch.opened)}
         files = [saving.file_for(workspace, each.before) for each in changed]
         workspace.warnings += obstacles_to_writing(workspace.project, files, "warning")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from loomle_core.contract.domain import OpenTarget
 from loomle_core.contract.extensions import Check, Finding
 from loomle_core.package import Package, PackageError
 from loomle_core.project.refusals import changed_on_disk, require_editable
@@ -90,7 +91,7 @@ def _violations(workspace: Workspace, checks: Sequence[Check], package: Package)
     return violations
 
 
-def describe_changes(sealed: Sequence[Sealed]) -> dict[str, list[Any]]:
+def describe_changes(sealed: Sequence[Sealed], opened: OpenTarget) -> dict[str, list[Any]]:
     """For `diff`: what differs between the old and the new bytes of each package."""
     from loomle_core.package.compare import compare
 
@@ -103,6 +104,8 @@ def describe_changes(sealed: Sequence[Sealed]) -> dict[str, list[Any]]:
         if changes is None:
             described[each.after.name] = ["created"]
             continue
+        if each.after.name == opened.package_name:
+            changes = [change for change in changes if opened.reports(change.to_json())]
         listed, more = changes[:room], len(changes[room:])
         described[each.after.name] = [change.to_json() for change in listed] + [{"more": more}] * bool(more)
         room -= len(listed)
