@@ -78,7 +78,7 @@ class Palette:
                 yield entry
 
     def ranked(self, request: "QueryRequest[Any]") -> Iterable[tuple[Rank, Entry]]:
-        """The matches in rising order of rank. A large Palette can override it to make entries only as they are read."""
+        """The matches in rising order of rank. A large Palette overrides it to make entries as they are read."""
         words = request.search_text.casefold().split()
         wanted, parts = squeeze(request.search_text), [squeeze(word) for word in words]
 

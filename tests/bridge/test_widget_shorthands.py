@@ -1,4 +1,3 @@
-
 from tests.shared import needs_shared
 from tests.support import Session
 from tests.widget.trees import HUD, Asset, new

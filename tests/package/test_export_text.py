@@ -167,7 +167,7 @@ def test_other_spellings(tree, kind, text):
         ("(X=1,x=2)", VECTOR2D, "given twice"),
         ("(X=1)", VECTOR, "also give Y, Z"),
         ("(X=1,Y=2,Q=3)", VECTOR2D, "Q is not a known member of Vector2D. Known: X, Y"),
-        ([1, 2], VECTOR2D, "the members of Vector2D"),
+        ([1, 2, 3], VECTOR2D, "the members of Vector2D"),
         ("(A=1)", struct("/Script/Game.Other"), "A is not a known member"),
         ("(ImageSize=(X=1,Y=wide))", BRUSH, "ImageSize.Y: expected a finite number, not 'wide'"),
         ("(Tiling=Twice)", BRUSH, "Known: NoTile, Tile Both Ways"),
