@@ -2,9 +2,11 @@
 
 import logging
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import replace
 
-from loomle_core.package import PackageError
+from loomle_core.package import Opaque, Package, PackageError
+from loomle_core.package.walk import leaves
 from loomle_core.sal.diagnostics import SalError, Span
 
 _log = logging.getLogger("loomle")
@@ -24,6 +26,23 @@ def as_refusal(error: Exception) -> SalError:
         f"Loomle failed unexpectedly ({type(error).__name__}: {error}).",
         suggestion="This is a bug; please report it with the request.",
     )
+
+
+def blaming_damage(refusal: SalError, packages: Iterable[Package]) -> SalError:
+    """A handler trips when a value that it needs did not decode. Then the file is the cause to name, and not a bug."""
+    if refusal.code != "runtime.client_error":
+        return refusal
+    for export in (each for package in packages for each in package.exports if each.is_decoded):
+        for tag in export.properties:
+            if any(isinstance(leaf, Opaque) for leaf in leaves(tag.value)):
+                return SalError(
+                    "validation.package_invalid",
+                    f"The request failed, probably because `{tag.name}` of {export.path} cannot be decoded.",
+                    span=refusal.diagnostics[0].span,
+                    actual={"reason": "corrupt", "error": refusal.diagnostics[0].message},
+                    suggestion="Restore the file from source control. If Unreal opens it, please report this.",
+                )
+    return refusal
 
 
 def located(error: SalError, span: Span | None) -> SalError:

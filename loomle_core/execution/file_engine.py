@@ -8,14 +8,14 @@ from typing import Any
 
 from loomle_core.contract.domain import Domain
 from loomle_core.contract.request import PatchRequest, QueryRequest, Request
-from loomle_core.execution.failures import as_refusal, located
+from loomle_core.execution.failures import as_refusal, blaming_damage, located
 from loomle_core.execution.patching import Outcome, PatchRun
 from loomle_core.execution.querying import run_query
 from loomle_core.execution.registry import Registry
 from loomle_core.project import Project, saving
 from loomle_core.project.store import Store
 from loomle_core.project.workspace import Workspace
-from loomle_core.sal.diagnostics import Diagnostic, excerpt
+from loomle_core.sal.diagnostics import Diagnostic, SalError, excerpt
 from loomle_core.sal.model import BoundTarget, Form, ObjectText, Patch, Query, Result
 
 
@@ -50,7 +50,7 @@ class FileEngine:
                 request = QueryRequest(workspace, declarations, domain.open(workspace, query.target.target), query)
                 next_page = run_query(request)
         except Exception as error:
-            failure = located(as_refusal(error), query.operation.span if request else query.target.target.span)
+            failure = located(_refusal(error, workspace), query.operation.span if request else query.target.target.span)
         errors = failure.diagnostics if failure else []
         return replace(_result(domain, workspace, request, errors, text), next_page=next_page)
 
@@ -66,7 +66,7 @@ class FileEngine:
                 request.opened.write_handoffs(request.out)
                 PatchRun(request, text, self._registry.checks, self._view, outcome).run(save)
         except Exception as error:
-            failure = located(as_refusal(error), None if request else patch.target.target.span)
+            failure = located(_refusal(error, workspace), None if request else patch.target.target.span)
             if request and outcome.applied:
                 request.out.warn("validation.unsaved_edits", "The edit was applied and is staged, not saved.", "info")
         result = _result(domain, workspace, request, failure.diagnostics if failure else [], text)
@@ -79,6 +79,10 @@ class FileEngine:
 
     def _view(self, patching: bool = False) -> Workspace:
         return Workspace(self._store, self._registry, patching)
+
+
+def _refusal(error: Exception, workspace: Workspace | None) -> SalError:
+    return blaming_damage(as_refusal(error), workspace.in_use() if workspace else ())
 
 
 def _result(

@@ -1,6 +1,6 @@
 """One request's view of a project's packages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -173,6 +173,12 @@ class Workspace:
     def is_loaded(self, name: str) -> bool:
         """Whether this process holds the package in memory."""
         return self.store.is_cached(name)
+
+    def in_use(self) -> Iterator[Package]:
+        """The packages that this request has opened."""
+        yield from self.drafts.values()
+        contents = (state.current for state in self._states.values() if state.current)
+        yield from (content.package for content in contents if "package" in vars(content))
 
     def release(self, name: str) -> None:
         """Stop holding on to a package that was only read. A scan of many calls this to keep memory bounded."""
