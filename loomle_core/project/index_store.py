@@ -84,7 +84,7 @@ class Store:
 
 
 def connect(database: str | Path, *, uri: bool = False) -> sqlite3.Connection:
-    db = sqlite3.connect(database, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=uri)
+    db = sqlite3.connect(database, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=uri)
     try:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -32768")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.shared import needs_shared
+
 DOOR = "/Game/Door/BP_Door"
 
 
@@ -37,6 +39,7 @@ def test_a_default_that_does_not_fit_is_reported(demo_session):
     assert any(each.startswith("dropped the default of `SwingAngle`") and "2.5" in each for each in answer.comments)
 
 
+@needs_shared
 @pytest.mark.parametrize(
     ("line", "after"),
     [

@@ -61,7 +61,9 @@ class Store:
         """In memory if `file` is None."""
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(file or ":memory:", _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(
+            file or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         try:
             self._db.executescript(_TABLES)
         except sqlite3.Error:
