@@ -7,7 +7,6 @@ import argparse
 import os
 import re
 import shutil
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -62,12 +61,12 @@ def chain(statements: int, event: str) -> list[str]:
 
 
 def starting(project: Path) -> None:
-    sdk, _ = time_process(sys.executable, "-c", "import mcp", repeats=5)
-    starts = []
-    for _ in range(5):
-        with Server(project) as server:
-            starts.append(server.start_seconds)
-    row("MCP: start to `tools/list`", median(starts), beside=f"{median(starts) / sdk:.2f} times importing the SDK")
+    def start(on: Path | None) -> float:
+        with Server(on) as server:
+            return server.start_seconds
+
+    bare, ours = map(median, zip(*((start(None), start(project)) for _ in range(9)), strict=True))
+    row("MCP: start to `tools/list`", ours, beside=f"{ours / bare:.2f} times an empty server on the same SDK")
     small = query(f'target {{domain: blueprint, asset: "{CHARACTER}"}}')
     with Server(None) as empty, Server(project) as server:
         server.time(small)
