@@ -74,11 +74,12 @@ def discard(assets: Assets = None, project: ProjectDir = "") -> None:
 
 
 def undo(project: ProjectDir = "") -> None:
-    """Restore the files that the last save replaced. Repeat it to go further back."""
+    """Restore the files that the last save replaced, and delete those it created. Repeat it to go further back."""
     from loomle_core.project import saving
 
     with _project(project) as (workspace, _):
-        _report("restored", saving.undo(workspace))
+        for name in saving.undo(workspace):
+            show(f"{'restored' if workspace.project.mounts.file_of(name) else 'deleted'}: {name}")
 
 
 def _report(done: str, names: list[str]) -> None:

@@ -36,6 +36,13 @@ def test_save_then_undo_gives_the_original_bytes(session):
     assert "nothing_to_undo" in loomle(game, "undo", status=1).stderr
 
 
+def test_undoing_the_first_save_of_an_asset_says_that_it_is_deleted(demo_session):
+    target = 'target {domain: asset, path: "/Game/BP_New", type: "/Script/Engine.Blueprint"}'
+    demo_session.patch(target, 'create {palette: "asset.blueprint", ParentClass: "Actor"}', save=True)
+    assert loomle(demo_session, "undo").stdout == "deleted: /Game/BP_New\n"
+    assert not (demo_session.root / "Content/BP_New.uasset").exists()
+
+
 def test_staged_patches_replay_after_the_file_changed(session, tmp_path, monkeypatch):
     game = session()
     target = game.target("blueprint", asset=CHARACTER)
