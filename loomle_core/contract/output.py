@@ -67,9 +67,6 @@ class ObjectWriter:
         self._members.add(member)
         self.statements.append(Binding(member, self._expression(value)))
 
-    def is_bound(self, member: Member) -> bool:
-        return member in self._members
-
     def edge(self, source: Ref, destination: Ref) -> None:
         self.statements.append(Edge(source, destination))
 
