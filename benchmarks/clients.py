@@ -1,15 +1,17 @@
 """Timing `loomle` from outside: over MCP with a bare JSON-RPC client, and as a whole process."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import psutil
 
@@ -37,6 +39,28 @@ asyncio.run(main())
 """
 
 
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:.0f} MB"
+
+
+def _peak_bytes(pid: int) -> int:
+    """The most that a process has held so far. macOS tells only what it holds now."""
+    if sys.platform == "linux":
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+        return int(peak[1]) * 1024 if peak else 0
+    memory = psutil.Process(pid).memory_info()
+    return int(getattr(memory, "peak_wset", memory.rss))
+
+
 class Server:
     """A started MCP server: `loomle mcp` on a project or, without one, a server whose tool does nothing."""
 
@@ -50,7 +74,10 @@ class Server:
         self._ask("tools/list")
         self.start_seconds = time.perf_counter() - started
         self.answer = ""
-        self.peak_bytes = 0
+
+    @property
+    def peak_bytes(self) -> int:
+        return _peak_bytes(self._process.pid)
 
     def __enter__(self) -> Self:
         return self
@@ -69,12 +96,17 @@ class Server:
             self.answer = "\n".join(block["text"] for block in result["content"])
             if result.get("isError"):
                 raise RuntimeError(f"{text[:500]}\n{self.answer}")
-        self.peak_bytes = max(self.peak_bytes, psutil.Process(self._process.pid).memory_info().rss)
         return median(times)
 
     def canonical(self, target: str) -> str:
         self.time(f"t = {target}\nquery t")
         return self.answer.splitlines()[1].removeprefix("target t = ")
+
+    def rest(self) -> None:
+        """Wait until the server has finished what it does in the background."""
+        process = psutil.Process(self._process.pid)
+        while process.cpu_percent(0.25) > 10:
+            pass
 
     def _send(self, message: dict[str, Any]) -> None:
         assert self._process.stdin
@@ -87,17 +119,30 @@ class Server:
         return next(reply for reply in map(json.loads, self._process.stdout) if "id" in reply)["result"]
 
 
-def time_process(*command: str, repeats: int = 3, statuses: tuple[int, ...] = (0,)) -> tuple[float, int]:
-    """The median seconds and the peak memory of a command."""
+def time_command(*arguments: str | Path, repeats: int = 3, text: str = "") -> Cost:
+    """Of `loomle` with these arguments, and `text` on its input."""
     times, peak = [], 0
     for _ in range(repeats):
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
+            given.write(text.encode())
+            given.seek(0)
+            started = time.perf_counter()
+            process = subprocess.Popen([LOOMLE, *arguments], stdin=given, stdout=said, stderr=said)
+            while process.poll() is None:
+                with suppress(psutil.Error, OSError):
+                    peak = max(peak, _peak_bytes(process.pid))
+                time.sleep(0.003)
+            times.append(time.perf_counter() - started)
+            if process.returncode != (arguments[0] == "diff"):
+                said.seek(0)
+                raise RuntimeError(f"{arguments} exited with {process.returncode}: {said.read(2000).decode()}")
+    return Cost(median(times), peak)
+
+
+def time_python(code: str, repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
         started = time.perf_counter()
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.003)
+        subprocess.run([sys.executable, "-c", code], check=True)
         times.append(time.perf_counter() - started)
-        if process.returncode not in statuses:
-            raise RuntimeError(f"{command} exited with {process.returncode}")
-    return median(times), peak
+    return median(times)

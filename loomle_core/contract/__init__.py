@@ -1,6 +1,6 @@
 """The types that plugins declare and that their handlers receive."""
 
-from loomle_core.contract.cascades import Cascade, MemberChange, Propagation, cascade
+from loomle_core.contract.cascades import Cascade, MemberChange, Propagation, cascade, finder_for_removals
 from loomle_core.contract.class_defaults import ClassDefaults, edited_default_text
 from loomle_core.contract.descriptions import DESCRIBERS, Description, Item
 from loomle_core.contract.domain import Domain, OpenTarget, noun_of
@@ -59,6 +59,7 @@ __all__ = [
     "draw_tree",
     "edited_default_text",
     "exports_holding",
+    "finder_for_removals",
     "list_custom_version",
     "list_uses",
     "member_of",

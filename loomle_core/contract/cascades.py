@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from loomle_core.contract.mentions import Mention, may_mention, mentions_in
+from loomle_core.contract.mentions import Mention, may_mention, mentions_in, remembering
 from loomle_core.contract.request import PatchRequest
 from loomle_core.package import NO_GUID, Export, Guid, Opaque, Package, PackageError, Ref, Tag
 from loomle_core.progress import report_progress
@@ -94,12 +94,19 @@ class Propagation:
         self.objections.append(f"{export.path}: {why}")
 
 
+def finder_for_removals(patch: PatchRequest[Any]) -> UseFinder:
+    """One for many removals. It may still find uses that an earlier one of them took away."""
+    return patch.while_removing(UseFinder, lambda: UseFinder(patch.workspace))
+
+
 def cascade(patch: PatchRequest[Any], change: MemberChange, *, force: bool = False, forced_line: str) -> None:
     """Update every use of a member whose declaration the handler has just changed, or refuse the Patch.
 
     `forced_line` is the statement that would go ahead regardless, for the refusal to spell out.
     """
-    finder = UseFinder(patch.workspace)
+    if change.what != "removed":
+        patch.removal_memo.clear()
+    finder = finder_for_removals(patch)
     propagation = Propagation(patch, change, finder)
     # Parents come first, so that a child's nodes are rebuilt from declarations that are up to date.
     family = [path.partition(".")[0] for path in propagation.heirs.values()]
@@ -112,6 +119,8 @@ def cascade(patch: PatchRequest[Any], change: MemberChange, *, force: bool = Fal
         if len(propagation.packages) > _MOST_LISTED:
             report_progress("Updating uses", done, len(propagation.packages))
         _visit(propagation, name)
+    if change.what != "removed":
+        patch.removal_memo.clear()
     if objections := list(dict.fromkeys(propagation.objections)):
         _object(propagation, objections, force, forced_line)
 
@@ -129,10 +138,11 @@ def _visit(propagation: Propagation, name: str) -> None:
     edits = propagation.edits = Counter()
     try:
         package = workspace.edit(name)
-        for each in workspace.cascades:
-            each.update(propagation, package)
-        if propagation.change.what in ("renamed", "removed") and not member.scope:
-            _search(propagation, package)
+        with remembering(package, propagation.patch.while_removing(package, dict)):
+            for each in workspace.cascades:
+                each.update(propagation, package)
+            if propagation.change.what in ("renamed", "removed") and not member.scope:
+                _search(propagation, package)
         if edits:
             if workspace.state(name).is_conflicted:
                 raise SalError.of([changed_on_disk([name])])
@@ -147,7 +157,7 @@ def _visit(propagation: Propagation, name: str) -> None:
         listed = ", ".join(f"{count} {what}{'s' * (count > 1)}" for what, count in edits.items())
         propagation.patch.effect(f"updated {name}: {listed}", f"would update {name}: {listed}")
     elif not was_draft:
-        workspace.drafts.pop(fold(name), None)
+        propagation.patch.removal_memo.pop(workspace.drafts.pop(fold(name), None), None)
         workspace.release(name)
 
 

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -22,11 +23,14 @@ from loomle_core.package import (
     Tag,
     Text,
 )
-from loomle_core.package.walk import parts_of
+from loomle_core.package.walk import Words, parts_of, words_in
 from loomle_core.project.index_uses import entry_of
 from loomle_core.project.names import fold
 
 _PATH_STEP = re.compile(r"\[\d+\]|[.:]")
+
+Remembered = dict[int, tuple[object, str, bytes]]
+"""By the id of an export or a record: the object, which keeps that id taken, and its folded words."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +71,14 @@ def _as_stored(package: Package, name: str) -> list[bytes]:
     """What stands for a name in an export: its place in the name table, and its number."""
     stem = entry_of(name)
     numbers = {fold(stem): (int(name[len(stem) + 1 :] or -1) + 1) % 2**32, fold(name): 0}
-    entries = enumerate(map(fold, package.source.name_entries))
-    return [struct.pack("<iI", index, numbers[entry]) for index, entry in entries if entry in numbers]
+    return [struct.pack("<iI", at, numbers[entry]) for at, entry in enumerate(_entries(package)) if entry in numbers]
+
+
+def _entries(package: Package) -> list[str]:
+    if _entries not in package.memo:
+        package.memo[_entries] = list(map(fold, package.source.name_entries))
+    entries: list[str] = package.memo[_entries]
+    return entries
 
 
 def _names(text: str, key: str) -> bool:
@@ -81,25 +91,61 @@ def _is_enum(kind: PropertyType) -> bool:
     return held.name in ("ByteProperty", "EnumProperty")
 
 
+@contextmanager
+def remembering(package: Package, words: Remembered) -> Iterator[None]:
+    """Meanwhile, searches note in `words` what each object held, and trust it. So look for no name that is new."""
+    package.memo[Words] = words
+    try:
+        yield
+    finally:
+        package.memo.pop(Words, None)
+
+
+class _Sieve:
+    """Rules out, quickly, most of what cannot hold a name or a Guid."""
+
+    def __init__(self, package: Package, name: str, guid: Guid = NO_GUID) -> None:
+        self._package, self._name, self._digits = package, name, guid and guid.raw.hex()
+        self._key = key = fold(name)
+        self._whole_word = re.compile(re.escape(key) + "(?![0-9a-z])")
+        self._known: Remembered = package.memo.get(Words, {})
+        self._patterns = _as_stored(package, name) + [guid.raw] * bool(guid)
+        # A path that is stored as a Name has an entry of its own.
+        entries = ((index, entry) for index, entry in enumerate(_entries(package)) if key in entry)
+        paths = enumerate(package.source.soft_paths)
+        indices = [index for index, entry in entries if entry != key and _names(entry, key)]
+        indices += [index for index, path in paths if _names(fold(path.subpath), key)]
+        self._patterns += [struct.pack("<i", index) for index in indices]
+
+    def exports(self) -> list[Export]:
+        raw = self._package.source.raw
+        exports = self._package.exports
+        return [each for each in exports if (self.passes(each) if each.is_decoded else self._in_bytes(raw(each)))]
+
+    def passes(self, holder: Export | Properties) -> bool:
+        if id(holder) not in self._known:
+            text, blob = words_in(holder if isinstance(holder, Properties) else self._decoded_part(holder))
+            self._known[id(holder)] = holder, fold(text), blob
+        _, text, blob = self._known[id(holder)]
+        has_name = self._key in text and self._whole_word.search(text)
+        return bool(has_name or (self._digits and self._digits in text) or (blob and self._in_bytes(blob)))
+
+    def _in_bytes(self, data: bytes) -> bool:
+        return any(pattern in data for pattern in self._patterns) or may_mention(data, self._name)
+
+    def _decoded_part(self, export: Export) -> object:
+        body, start = export.body, export.body.tail_start
+        return body.properties, body.tail if start is None else self._package.source.raw(export)[start:]
+
+
 def exports_holding(package: Package, name: str, guid: Guid = NO_GUID) -> list[Export]:
     """The exports that may have the name or Guid in them, found without decoding any."""
-    source, key = package.source, fold(name)
-    patterns = _as_stored(package, name) + [guid.raw] * bool(guid)
-    # A path that is stored as a Name has an entry of its own.
-    entries = enumerate(map(fold, source.name_entries))
-    patterns += [struct.pack("<i", index) for index, entry in entries if entry != key and _names(entry, key)]
-    paths = enumerate(source.soft_paths)
-    patterns += [struct.pack("<i", index) for index, path in paths if _names(fold(path.subpath), key)]
-
-    def holds(data: bytes) -> bool:
-        return any(pattern in data for pattern in patterns) or may_mention(data, name)
-
-    return [export for export in package.exports if export.is_decoded or holds(source.raw(export))]
+    return _Sieve(package, name, guid).exports()
 
 
 def mentions_in(package: Package, name: str) -> Iterator[Mention]:
     """Leaves out what Unreal rebuilds (compiled classes and functions), annotations and text meant for people."""
-    key = fold(name)
+    key, sieve = fold(name), _Sieve(package, name)
     patterns = [*_as_stored(package, name), struct.pack("<i", len(name) + 1) + name.encode(errors="replace") + b"\0"]
 
     def search(export: Export, value: Any, path: tuple[str, ...], holders: tuple[Any, ...]) -> Iterator[Mention]:
@@ -115,7 +161,8 @@ def mentions_in(package: Package, name: str) -> Iterator[Mention]:
                     yield from search(export, tag.value, (*path, tag.name), (*holders, value))
         elif kind is list or kind is tuple:
             for item in value:
-                yield from search(export, item, path, holders)
+                if type(item) is not Properties or sieve.passes(item):
+                    yield from search(export, item, path, holders)
         elif kind is Opaque:
             if any(pattern in value.data for pattern in patterns):
                 yield Mention(export, path, holders, value)
@@ -123,7 +170,7 @@ def mentions_in(package: Package, name: str) -> Iterator[Mention]:
             for part in parts_of(kind):
                 yield from search(export, getattr(value, part), (*path, part), (*holders, value))
 
-    for export in exports_holding(package, name):
+    for export in sieve.exports():
         if export.class_name != "Function":
             try:
                 inside = [export.properties, export.tail]

@@ -163,6 +163,15 @@ class PatchRequest(Request[Opened]):
         """The running statement's item in `planned.operations`, for its handler to add to."""
         self.diff: dict[str, Any] = {}
         """The Domain's own keys of `diff`. The core adds what changed in the packages."""
+        self.removal_memo: dict[object, Any] = {}
+        """Emptied between statements, unless both are a `remove`."""
+
+    def while_removing(self, key: object, build: Callable[[], T]) -> T:
+        """`build()`, once for a run of `remove` statements. For what to search, which removals only narrow."""
+        if key not in self.removal_memo:
+            self.removal_memo[key] = build()
+        built: T = self.removal_memo[key]
+        return built
 
     def touch(self, *subjects: object) -> None:
         """Have the result show these, besides each statement's subject and what it created."""

@@ -30,6 +30,8 @@ def run_statements(patch: PatchRequest[Any]) -> list[dict[str, Any]]:
     for index, statement in enumerate(statements):
         patch.plan = {"index": index, "operation": "binding" if isinstance(statement, Binding) else statement.kind}
         plans.append(patch.plan)
+        if any(plan["operation"] != "remove" for plan in plans[-2:]):
+            patch.removal_memo.clear()
         with _at(statement):
             if isinstance(statement, Binding):
                 _declare(patch, statement)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from itertools import count
 from typing import Any, TypeVar
 
 from . import copying, identity, refusals, writer
@@ -43,6 +44,7 @@ class Package:
         self.imports: list[Import] = list(self.source.imports)
         self.rewritten: list[Export] = []  # by the latest to_bytes
         self._free_from: dict[tuple[Ref, str], int] = {}  # where unique_name resumes, until a name is given up
+        self._turns = count()
         self.memo: dict[Any, Any] = {}
         """For views that other layers cache on the package."""
 
@@ -107,6 +109,21 @@ class Package:
 
     def child(self, outer: Ref, name: str) -> Export | None:
         return self._children.get(outer, {}).get(name.lower())
+
+    @cached_property
+    def _by_class(self) -> dict[Ref, dict[Export, int]]:
+        groups: dict[Ref, dict[Export, int]] = {}
+        for export in self.exports:
+            groups.setdefault(export._cls, {})[export] = next(self._turns)
+        return groups
+
+    def exports_of(self, is_wanted: Callable[[str], object]) -> list[Export]:
+        """The exports whose class name passes a test, in their order. The test runs once for each class."""
+        found: dict[Export, int] = {}
+        for cls, group in self._by_class.items():
+            if is_wanted(cls.name if cls else "Class"):
+                found |= group
+        return sorted(found, key=found.__getitem__)
 
     def subtree(self, export: Export) -> list[Export]:
         """An export and everything inside it, outers first."""
@@ -201,11 +218,12 @@ class Package:
         """
         self._check_place(None, outer, name)
         export = Export(self, ExportEntry(name=name, flags=flags), Body(Properties(properties or ())))
-        export.cls = self.import_object(cls) if isinstance(cls, str) else cls
+        export._cls = self.import_object(cls) if isinstance(cls, str) else cls
         export.super, export._outer = super, outer
         export.tail = new_tail(self.version.full_dialect, export.class_name, flags)
         identity.set_load_flags(export)
         self._children.setdefault(outer, {})[name.lower()] = export
+        self._by_class.setdefault(export._cls, {})[export] = next(self._turns)
         self.exports.append(export)
         if export.entry.is_asset:
             self.registry.append(
@@ -224,6 +242,7 @@ class Package:
         self._free_from.clear()
         for member in gone:
             self._children.pop(member, None)
+            del self._by_class[member._cls][member]
         members = set(gone)
         self.exports[:] = [other for other in self.exports if other not in members]
 

@@ -94,13 +94,13 @@ class Export:
     DEFAULT_OBJECT: ClassVar[int] = 0x10
     ARCHETYPE: ClassVar[int] = 0x20
 
-    __slots__ = ("_body", "_name", "_outer", "cls", "entry", "flags", "package", "super", "template")
+    __slots__ = ("_body", "_cls", "_name", "_outer", "entry", "flags", "package", "super", "template")
 
     def __init__(self, package: Package, entry: ExportEntry, body: Body | None = None) -> None:
         self.package = package
         self.entry = entry
         self.flags = entry.flags
-        self.cls: Ref = None
+        self._cls: Ref = None
         self.super: Ref = None
         self.template: Ref = None
         self._name = entry.name
@@ -125,16 +125,26 @@ class Export:
         self.package.move(self, outer, self._name)
 
     @property
+    def cls(self) -> Ref:
+        return self._cls
+
+    @cls.setter
+    def cls(self, cls: Ref) -> None:
+        if cls is not self._cls:
+            self._cls = cls
+            vars(self.package).pop("_by_class", None)
+
+    @property
     def path(self) -> str:
         return f"{self.package.name}.{self._name}" if self._outer is None else _path_below(self._outer, self._name)
 
     @property
     def class_name(self) -> str:
-        return "Class" if self.cls is None else self.cls.name
+        return "Class" if self._cls is None else self._cls.name
 
     @property
     def class_path(self) -> str:
-        return "/Script/CoreUObject.Class" if self.cls is None else self.cls.path
+        return "/Script/CoreUObject.Class" if self._cls is None else self._cls.path
 
     @property
     def is_decoded(self) -> bool:

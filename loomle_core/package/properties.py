@@ -62,8 +62,11 @@ class Properties:
         return None
 
     def get(self, name: str, default: Any = None) -> Any:
-        tag = self.tag(name)
-        return default if tag is None else tag.value
+        key = name.lower()
+        for tag in self.tags:  # not through `tag`: this is the hottest call of all
+            if tag.name.lower() == key and not tag.index:
+                return tag.value
+        return default
 
     def set(
         self,

@@ -154,7 +154,7 @@ class Source(Tables):
                 imported.outer = refs[imported.outer]
             for export in self.exports:
                 entry = export.entry
-                export.cls, export.super = refs[entry.class_index], refs[entry.super_index]
+                export._cls, export.super = refs[entry.class_index], refs[entry.super_index]
                 export.template, export._outer = refs[entry.template_index], refs[entry.outer_index]
         except KeyError as error:
             raise corrupt("a table refers to an object that does not exist") from error

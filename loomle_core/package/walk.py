@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from .objects import Export, Import, Object
 from .properties import Properties, Tag
-from .values import Opaque, SoftPath
+from .values import Guid, Opaque, SoftPath
 
 T = TypeVar("T")
 
@@ -40,6 +41,55 @@ def leaves(value: Any) -> Iterator[Any]:
             pending += [getattr(value, part) for part in reversed(parts)]
         else:
             yield value
+
+
+class Words(NamedTuple):
+    """All in a value that could spell a name or a Guid."""
+
+    text: str
+    """Its strings, tag names, soft paths and Guids, with NUL between them."""
+    blob: bytes
+    """The bytes that are not decoded."""
+
+
+class _Openers(dict[type, Callable[[Any], Iterable[Any]] | None]):
+    """By class: what gives the parts of a value, those that are words included."""
+
+    def __missing__(self, cls: type) -> Callable[[Any], Iterable[Any]] | None:
+        if issubclass(cls, str):
+            self[cls] = lambda text: (str.__str__(text),)
+        elif len(parts := parts_of(cls)) == 1:
+            self[cls] = lambda value: (getattr(value, parts[0]),)
+        else:
+            self[cls] = attrgetter(*parts) if parts else None
+        return self[cls]
+
+
+_OPENERS = _Openers(
+    {
+        list: iter,
+        tuple: iter,
+        dict: dict.items,
+        Properties: attrgetter("tags"),
+        Tag: attrgetter("name", "value", "guid"),
+        SoftPath: lambda path: (str(path),),
+        Guid: lambda guid: (guid.raw.hex(),),
+        Opaque: lambda opaque: (opaque.data,),
+    }
+)
+
+
+def words_in(value: Any) -> Words:
+    """Several times quicker than `leaves`, to tell which values are worth a closer look."""
+    texts, blobs, pending = [], [], [value]
+    for value in pending:
+        if (cls := type(value)) is str:
+            texts.append(value)
+        elif opener := _OPENERS[cls]:
+            pending += opener(value)
+        elif cls is bytes:
+            blobs.append(value)
+    return Words("\0".join(texts), b"".join(blobs))
 
 
 def contents(export: Export) -> list[Any]:

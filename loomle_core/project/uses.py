@@ -86,6 +86,7 @@ class UseFinder:
         self._is_caught_up = False
         self._searched: set[str] = set()
         self._searched_names: list[str] = []
+        self._unsaved_links: dict[str, list[Link]] = {}
 
     def referencers(self, packages: Sequence[str]) -> list[Link]:
         wanted, found = {fold(name) for name in packages}, dict[str, Link]()
@@ -99,8 +100,10 @@ class UseFinder:
         for row, soft in self._workspace.index.ask_headers(lambda db, _: index_uses.linking_to(db, packages)):
             if fold(row.package) not in unsaved and wanted != {fold(row.package)}:
                 add(row.package, not soft, soft)
-        for name, links in self._unsaved_links.items():
-            for link in links:
+        for name in (package.name for key, package in unsaved.items() if wanted != {key}):
+            if name not in self._unsaved_links:
+                self._unsaved_links[name] = self._workspace.dependencies(name)
+            for link in self._unsaved_links[name]:
                 if fold(link.package) in wanted:
                     add(name, link.hard, link.soft)
         return sorted(found.values(), key=lambda link: fold(link.package))
@@ -183,12 +186,8 @@ class UseFinder:
         return fold(package) not in self._unsaved and not package.startswith(self._engine_mounts)
 
     @cached_property
-    def _unsaved_uses(self) -> list[tuple[str, str, Use]]:
-        return [each for package in self._unsaved.values() for each in self._uses_in(package)]
-
-    @cached_property
-    def _unsaved_links(self) -> dict[str, list[Link]]:
-        return {package.name: self._workspace.dependencies(package.name) for package in self._unsaved.values()}
+    def _unsaved_uses(self) -> list[tuple[str, tuple[str, str, Use]]]:
+        return _keyed(each for package in self._unsaved.values() for each in self._uses_in(package))
 
     @cached_property
     def _unsaved_parents(self) -> list[Use]:
@@ -210,8 +209,8 @@ class UseFinder:
 
     def _known(self, names: Iterable[str], guid: str = "", within: Package | None = None) -> list[tuple[str, str, Use]]:
         keys = {fold(name) for name in names}
-        live = self._uses_in(within) if within else self._unsaved_uses
-        found = [each for each in live if fold(each[2].name) in keys or (guid and each[2].guid == guid)]
+        live = _keyed(self._uses_in(within)) if within else self._unsaved_uses
+        found = [each for key, each in live if key in keys or (guid and each[2].guid == guid)]
         return found if within else found + self._stored(keys, guid)
 
     def _stored(self, keys: Iterable[str], guid: str = "") -> list[tuple[str, str, Use]]:
@@ -260,6 +259,10 @@ class UseFinder:
         except OSError as error:
             self._failures[row.package] = Unreadable.no_access(row.package, error.strerror or str(error))
             return None
+
+
+def _keyed(found: Iterable[tuple[str, str, Use]]) -> list[tuple[str, tuple[str, str, Use]]]:
+    return [(fold(each[2].name), each) for each in found]
 
 
 def _around(packages: Sequence[str], db: sqlite3.Connection, reader: str) -> list[Row]:

@@ -47,7 +47,7 @@ class Assets(Protocol):
 
 
 def read_definition(
-    package: Package, name: str, parts: Part, is_variable: Callable[[str], bool | None]
+    package: Package, name: str, parts: Part, is_variable: Callable[[str], bool | None], only: str = ""
 ) -> Definition | str | None:
     """What a top-level object defines; for a redirector, the path that it leads to."""
     export = package.child(None, name)
@@ -60,7 +60,7 @@ def read_definition(
             return read_struct(export)
         if export.class_name == "UserDefinedEnum":
             return read_enum(export)
-        return read_class(export, parts, is_variable) if export.class_name.endswith("GeneratedClass") else None
+        return read_class(export, parts, is_variable, only) if export.class_name.endswith("GeneratedClass") else None
     except PackageError:
         return None  # unknown, rather than a failure of whatever request happens to mention it
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..package import Export, Pin, PinType, Properties, UserPin
+from ..package import Export, Package, Pin, PinType, Properties, UserPin
 from .conversion import from_pin_type
 from .flags import FUNC
 from .model import Direction, Function, Origin, Parameter
 from .natives import SIGNATURE_SUFFIX
 from .types import Type
 
+_EVENT_CLASSES = ("K2Node_CustomEvent", "K2Node_Event")
 _CALLABLE = FUNC.BlueprintCallable | FUNC.BlueprintEvent
 _WORLD_CONTEXT = Parameter("__WorldContext", Type("object", "/Script/CoreUObject.Object"), hidden=True)
 _TEXTS = {"Category": "Category", "Keywords": "Keywords", "ToolTip": "ToolTip", "CompactNodeTitle": "CompactNodeTitle"}
@@ -26,26 +27,31 @@ def exports_in(properties: Properties, name: str) -> list[Export]:
     return [each for each in properties.get(name, ()) if isinstance(each, Export)]
 
 
-def functions_of(blueprint: Export, owner: str) -> Iterator[Function]:
+def named_only(exports: list[Export], only: str, suffix: str = "") -> list[Export]:
+    """Those whose name, with the suffix and in lower case, is `only`. All of them if that is empty."""
+    return [each for each in exports if (each.name + suffix).lower() == only] if only else exports
+
+
+def functions_of(blueprint: Export, owner: str, only: str = "") -> Iterator[Function]:
     settings = blueprint.properties
     is_library = str(settings.get("BlueprintType", "")).endswith("FunctionLibrary")
-    for graph in exports_in(settings, "FunctionGraphs"):
+    for graph in named_only(exports_in(settings, "FunctionGraphs"), only):
         yield from _graph_function(graph, owner, is_library=is_library)
     for interface in settings.get("ImplementedInterfaces", ()):
-        for graph in exports_in(interface, "Graphs"):
+        for graph in named_only(exports_in(interface, "Graphs"), only):
             yield from _graph_function(graph, owner, "override")
-    for graph in exports_in(settings, "DelegateSignatureGraphs"):
+    for graph in named_only(exports_in(settings, "DelegateSignatureGraphs"), only, SIGNATURE_SUFFIX):
         yield from _graph_function(graph, owner, "signature")
-    pages = exports_in(settings, "UbergraphPages")
+    wanted = set(_events(blueprint.package, only))
+    pages = exports_in(settings, "UbergraphPages") if wanted else []
     for page in pages:
         pages += [graph for graph in exports_in(page.properties, "SubGraphs") if graph not in pages]
-        for node in exports_in(page.properties, "Nodes"):
-            if node.class_name in ("K2Node_CustomEvent", "K2Node_Event"):
-                yield from _event(node, owner)
+        for node in filter(wanted.__contains__, page.properties.get("Nodes", ())):
+            yield from _event(node, owner)
 
 
-def macros_of(blueprint: Export, owner: str) -> Iterator[Function]:
-    for graph in exports_in(blueprint.properties, "MacroGraphs"):
+def macros_of(blueprint: Export, owner: str, only: str = "") -> Iterator[Function]:
+    for graph in named_only(exports_in(blueprint.properties, "MacroGraphs"), only):
         tunnels = _nodes(graph, "K2Node_Tunnel")
         entries = [node for node in tunnels if node.properties.get("bCanHaveOutputs")][:1]
         exits = [node for node in tunnels if node.properties.get("bCanHaveInputs")][:1]
@@ -91,16 +97,40 @@ def _graph_function(graph: Export, owner: str, role: str = "", is_library: bool 
         )
 
 
-def _event(node: Export, owner: str) -> Iterator[Function]:
+def _events(package: Package, only: str) -> list[Export]:
+    """The last search is kept with the package. What it found is checked, and what it did not is searched anew."""
+    if not only:
+        return package.exports_of(_EVENT_CLASSES.__contains__)
+    known: list[Export] = package.memo.get(_events, {}).get(only, [])
+    if known and all(
+        each.class_name == "K2Node_CustomEvent"
+        and package.child(each.outer, each.name) is each
+        and _event_name(each).lower() == only
+        for each in known
+    ):
+        return known
+    by_name: dict[str, list[Export]] = {}
+    for each in _events(package, ""):
+        by_name.setdefault(_event_name(each).lower(), []).append(each)
+    package.memo[_events] = by_name
+    return by_name.get(only, [])
+
+
+def _event_name(node: Export) -> str:
     stored = node.properties
+    if node.class_name == "K2Node_CustomEvent":
+        return str(stored.get("CustomFunctionName") or "")
+    return str(stored.get("EventReference", Properties()).get("MemberName") or stored.get("EventSignatureName") or "")
+
+
+def _event(node: Export, owner: str) -> Iterator[Function]:
+    stored, name = node.properties, _event_name(node)
     is_custom = node.class_name == "K2Node_CustomEvent"
-    reference = stored.get("EventReference", Properties()).get("MemberName") or stored.get("EventSignatureName")
-    name = stored.get("CustomFunctionName") if is_custom else reference
     if name and (is_custom or not str(stored.get("EnabledState", "")).endswith("Disabled")):
         parameters = _parameters([node], [], authored=is_custom, by_reference=True)
         flags = _CALLABLE | stored.get("FunctionFlags", 0) if is_custom else FUNC.BlueprintEvent
         yield Function(
-            str(name),
+            name,
             Origin("package", node.path),
             parameters,
             flags | _out_flag(parameters),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from enum import Flag, auto
 
 from ..package import ClassTail, Export, Package, PackageError, PinType, Properties
-from .blueprint_functions import exports_in, functions_of, macros_of
+from .blueprint_functions import exports_in, functions_of, macros_of, named_only
 from .conversion import from_field, from_pin_type
 from .flags import CLASS, CPF
 from .model import Definition, Origin, Property
@@ -37,7 +37,7 @@ class Part(Flag):
 
 
 def blueprint_of(generated: Export) -> Export | None:
-    candidates = (export for export in generated.package.exports if export.class_name.endswith("Blueprint"))
+    candidates = generated.package.exports_of(lambda name: name.endswith("Blueprint"))
     return next((each for each in candidates if each.properties.get("GeneratedClass") is generated), None)
 
 
@@ -46,8 +46,13 @@ def default_object(generated: Export) -> Export | None:
     return stored if isinstance(stored, Export) else generated.package.child(None, f"Default__{generated.name}")
 
 
-def read_class(generated: Export, parts: Part, is_variable: Callable[[str], bool | None]) -> Definition | None:
-    """`is_variable(widget class)` says whether such a widget is a variable unless it says otherwise."""
+def read_class(
+    generated: Export, parts: Part, is_variable: Callable[[str], bool | None], only: str = ""
+) -> Definition | None:
+    """`is_variable(widget class)` says whether such a widget is a variable unless it says otherwise.
+
+    With `only`, a name in lower case, members of other names are left out.
+    """
     blueprint = blueprint_of(generated)
     if blueprint is None:
         return None
@@ -73,13 +78,14 @@ def read_class(generated: Export, parts: Part, is_variable: Callable[[str], bool
         object_class=generated.class_path,
     )
     if parts & Part.PROPERTIES:
-        members = _Members(blueprint, generated, tail)
+        members = _Members(blueprint, generated, tail, only)
         found.properties = (*members.variables(), *members.components(), *members.widgets(is_variable))
-        texts = ((record.get("VarName"), record.get("DefaultValue")) for record in settings.get("NewVariables", ()))
+        texts = ((record.get("VarName"), record.get("DefaultValue")) for record in members.records)
         found.defaults = {str(name): str(text) for name, text in texts if text}
     if parts & Part.FUNCTIONS:
         try:
-            found.functions, found.macros = tuple(functions_of(blueprint, path)), tuple(macros_of(blueprint, path))
+            found.functions = tuple(functions_of(blueprint, path, only))
+            found.macros = tuple(macros_of(blueprint, path, only))
         except PackageError:  # very old pins; the rest of the class is still of use
             found.complete = False
     if parts:
@@ -89,16 +95,19 @@ def read_class(generated: Export, parts: Part, is_variable: Callable[[str], bool
 
 
 class _Members:
-    def __init__(self, blueprint: Export, generated: Export, tail: ClassTail) -> None:
+    def __init__(self, blueprint: Export, generated: Export, tail: ClassTail, only: str) -> None:
         self.settings = blueprint.properties
         self.package: Package = blueprint.package
         self.generated = generated
         self.owner = generated.path
         self.origin = Origin("package", blueprint.path)
-        self.fields = {field.name.lower(): field for field in tail.fields}
+        self.only = only
+        self.fields = {key: field for field in tail.fields if only in ("", key := field.name.lower())}
+        records = self.settings.get("NewVariables", ())
+        self.records = [each for each in records if only in ("", str(each.get("VarName")).lower())]
 
     def variables(self) -> Iterator[Property]:
-        for record in self.settings.get("NewVariables", ()):
+        for record in self.records:
             name, pin = str(record.get("VarName")), record.get("VarType")
             type = from_pin_type(pin) if isinstance(pin, PinType) else UNKNOWN_TYPE
             if type.kind == "mcdelegate":
@@ -129,33 +138,39 @@ class _Members:
     def components(self) -> Iterator[Property]:
         script = self.settings.get("SimpleConstructionScript")
         nodes = exports_in(script.properties, "RootNodes") if isinstance(script, Export) else []
+        seen = set(nodes)
         for node in nodes:
             stored = node.properties
-            nodes += [child for child in exports_in(stored, "ChildNodes") if child not in nodes]
+            nodes += (below := [child for child in exports_in(stored, "ChildNodes") if child not in seen])
+            seen.update(below)
+            name = str(stored.get("InternalVariableName") or stored.get("VariableName"))
+            if self.only not in ("", name.lower()):
+                continue
             template = stored.get("ComponentTemplate")
             cls = stored.get("ComponentClass") or (template.cls if isinstance(template, Export) else None)
-            name = str(stored.get("InternalVariableName") or stored.get("VariableName"))
             found = self._object(name, cls.path if cls else "", "component", _COMPONENT_FLAGS, stored)
             yield replace(found, guid=stored.get("VariableGuid"))
         for timeline in exports_in(self.settings, "Timelines"):
             stored = timeline.properties
             name = str(stored.get("VariableName") or timeline.name.removesuffix("_Template"))
-            found = self._object(name, "/Script/Engine.TimelineComponent", "timeline", _TIMELINE_FLAGS, stored)
-            yield replace(found, guid=stored.get("TimelineGuid"))
+            if self.only in ("", name.lower()):
+                found = self._object(name, "/Script/Engine.TimelineComponent", "timeline", _TIMELINE_FLAGS, stored)
+                yield replace(found, guid=stored.get("TimelineGuid"))
 
     def widgets(self, is_variable: Callable[[str], bool | None]) -> Iterator[Property]:
         tree = self.settings.get("WidgetTree")
         if not isinstance(tree, Export):
             return
         guids = dict(self.settings.get("WidgetVariableNameToGuidMap", {}).items())
-        for widget in _widgets_in(tree):
+        widgets = _widgets_in(tree) if not self.only or self.package.child(tree, self.only) else []
+        for widget in named_only(widgets, self.only):
             exposed = widget.properties.get("bIsVariable")
             if exposed is None:
                 exposed = self._is_variable_by_default(widget, is_variable(widget.class_path))
             if exposed:
                 found = self._object(widget.name, widget.class_path, "widget", _WIDGET_FLAGS, widget.properties)
                 yield replace(found, guid=guids.get(widget.name))
-        for each in exports_in(self.settings, "Animations"):
+        for each in named_only(exports_in(self.settings, "Animations"), self.only):
             found = self._object(each.name, each.class_path, "animation", _ANIMATION_FLAGS, Properties())
             yield replace(found, meta={"Category": "Animations"}, guid=guids.get(each.name))
 

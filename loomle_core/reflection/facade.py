@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from ..package import Guid, InvalidValue, Package, PinType, PropertyType, Ref, Release, parse_pin_type
 from ..sal.diagnostics import SalError, did_you_mean
@@ -31,6 +32,13 @@ _CPP_REFERENCES = {
 _OBJECT_CLASSES = {"struct": "ScriptStruct", "enum": "Enum", "byte": "Enum", "delegate": "DelegateFunction"}
 _UNSEEN_OBJECT_CLASSES = {"struct": "UserDefinedStruct", "enum": "UserDefinedEnum", "byte": "UserDefinedEnum"}
 
+Member = TypeVar("Member", Property, Function)
+Gather = Callable[[Sequence[Definition], dict[str, Member], str], dict[str, Member]]
+
+
+def _among(members: Sequence[Member], only: str) -> Sequence[Member]:
+    return [each for each in members if each.name.lower() == only] if only else members
+
 
 class Reflection(Hierarchy):
     """Members are a class's effective ones: its own, then each ancestor's, the first of a name winning."""
@@ -45,9 +53,11 @@ class Reflection(Hierarchy):
 
     def property(self, path: str, name: str, release: Release | None = None) -> Property | None:
         """By stored name, else by authored name or through a redirect."""
-        known = self._properties(path)
-        found = known.get(name.lower()) or next((p for p in known.values() if p.label.lower() == name.lower()), None)
-        found = found or known.get(self._redirected("property", path, name))
+        found = self._properties(path, key := name.lower()).get(key)
+        if found is None and (struct := self.get(path, Part.OUTLINE)) and not struct.is_class:
+            found = next((each for each in self._properties(path).values() if each.label.lower() == key), None)
+        if found is None and (key := self._redirected("property", path, name)):
+            found = self._properties(path, key).get(key)
         return found and self._as_in(found, release)
 
     def functions(self, path: str) -> Sequence[Function]:
@@ -55,8 +65,10 @@ class Reflection(Hierarchy):
         return list(self._functions(path).values())
 
     def function(self, path: str, name: str) -> Function | None:
-        known = self._functions(path)
-        return known.get(name.lower()) or known.get(self._redirected("function", path, name))
+        found = self._functions(path, key := name.lower()).get(key)
+        if found is None and (key := self._redirected("function", path, name)):
+            found = self._functions(path, key).get(key)
+        return found
 
     def macros(self, path: str) -> Sequence[Function]:
         found = self.get(path, Part.FUNCTIONS)
@@ -65,7 +77,7 @@ class Reflection(Hierarchy):
     def signature(self, delegate: Type | str) -> Function | None:
         """The signature of a delegate type, or at a signature's path."""
         path = delegate if isinstance(delegate, str) else delegate.target
-        if (found := self.get(path)) and found.kind == "delegate" and found.functions:
+        if (found := self.get(path, Part.OUTLINE)) and found.kind == "delegate" and found.functions:
             return found.functions[0]
         owner, _, name = path.rpartition(":")
         return self.function(owner, name) if owner else None
@@ -111,11 +123,11 @@ class Reflection(Hierarchy):
         old = self.cached(("retyped", member.owner, release), retyped).get(member.name)
         return replace(member, type=old.type, since=old.since, until=old.until) if old else member
 
-    def _properties(self, path: str) -> dict[str, Property]:
-        def gather(lineage: Sequence[Definition], inherited: dict[str, Property]) -> dict[str, Property]:
+    def _properties(self, path: str, only: str = "") -> dict[str, Property]:
+        def gather(lineage: Sequence[Definition], inherited: dict[str, Property], only: str) -> dict[str, Property]:
             for definition in reversed(lineage):
                 own, inherited = {}, dict(inherited)
-                for each in definition.properties:
+                for each in _among(definition.properties, only):
                     above = inherited.get(key := each.name.lower())
                     if above is None or (each.declared and each.role not in ("widget", "animation")):
                         own[key] = each
@@ -124,35 +136,38 @@ class Reflection(Hierarchy):
                 inherited = own | {key: each for key, each in inherited.items() if key not in own}
             return inherited
 
-        authored, native = self._split(self.ancestors(path, Part.PROPERTIES))
-        return gather(
-            authored, self.cached(("properties", native[0].path), lambda: gather(native, {})) if native else {}
-        )
+        return self._gathered(path, Part.PROPERTIES, only, gather)
 
-    def _functions(self, path: str) -> dict[str, Function]:
-        def gather(lineage: Sequence[Definition], inherited: dict[str, Function]) -> dict[str, Function]:
+    def _functions(self, path: str, only: str = "") -> dict[str, Function]:
+        def gather(lineage: Sequence[Definition], inherited: dict[str, Function], only: str) -> dict[str, Function]:
             for definition in reversed(lineage):
-                bases = [base for name in definition.interfaces for base in self.ancestors(name, Part.FUNCTIONS)]
-                inherited = {each.name.lower(): each for base in bases for each in base.functions} | inherited
+                bases = [base for name in definition.interfaces for base in self.ancestors(name, Part.FUNCTIONS, only)]
+                inherited = {
+                    each.name.lower(): each for base in bases for each in _among(base.functions, only)
+                } | inherited
                 own = {}
-                for each in definition.functions:
+                for each in _among(definition.functions, only):
                     above = inherited.get(each.name.lower())
                     if each.role != "override" and (above is None or (each.declared and not each.role)):
                         own[each.name.lower()] = each
                 inherited = own | {key: each for key, each in inherited.items() if key not in own}
             return inherited
 
-        authored, native = self._split(self.ancestors(path, Part.FUNCTIONS))
-        return gather(
-            authored, self.cached(("functions", native[0].path), lambda: gather(native, {})) if native else {}
-        )
+        return self._gathered(path, Part.FUNCTIONS, only, gather)
 
-    @staticmethod
-    def _split(lineage: list[Definition]) -> tuple[list[Definition], list[Definition]]:
+    def _gathered(self, path: str, part: Part, only: str, gather: Gather[Member]) -> dict[str, Member]:
+        """The members by lower-case name: all, or at least `only`. Those of native ancestors are gathered once."""
+        lineage = self.ancestors(path, part, only)
         first_native = next((at for at, each in enumerate(lineage) if each.is_native), len(lineage))
-        return lineage[:first_native], lineage[first_native:]
+        authored, native = lineage[:first_native], lineage[first_native:]
+        inherited = self.cached((part, native[0].path), lambda: gather(native, {}, "")) if native else {}
+        if only:
+            inherited = {only: inherited[only]} if only in inherited else {}
+        return gather(authored, inherited, only)
 
     def _redirected(self, kind: str, path: str, name: str) -> str:
+        if not self.natives.redirects.renames(kind, name):
+            return ""
         renamed = (self.natives.redirects.member(kind, each.path, name) for each in self.ancestors(path, Part.OUTLINE))
         return next(filter(None, renamed), "").lower()
 

@@ -21,6 +21,8 @@ _ANY_KIND: tuple[Kind, ...] = (*CLASSES, "struct", "enum", "delegate")
 _WRAPPED = re.compile(r"""[\w/.]*'"?([^'"]*)"?'""")
 _CPP_PREFIXES = {"class": "UA", "interface": "UI", "struct": "F"}
 _MOST_REDIRECTORS = 8
+NO_MEMBER = "."
+"""As `only`: a name that no member can have."""
 
 
 class Hierarchy:
@@ -42,12 +44,15 @@ class Hierarchy:
 
     # Finding.
 
-    def get(self, path: str, parts: Part = Part.ALL) -> Definition | None:
-        """With redirects and redirectors followed. None: unknown, or gone."""
+    def get(self, path: str, parts: Part = Part.ALL, only: str = "") -> Definition | None:
+        """With redirects and redirectors followed. None: unknown, or gone.
+
+        It may lack what `parts` leaves out and, if `only` is a name in lower case, the members of other names.
+        """
         for _ in range(_MOST_REDIRECTORS):
             if path.startswith("/Script/") or not path.startswith("/"):
                 return self.natives.get(path) if path.startswith("/") else None
-            found = self._authored(path, parts)
+            found = self._authored(path, parts, only)
             if found is None and (moved := self.natives.redirects.path(path)) != path:
                 found = moved
             if not isinstance(found, str):
@@ -110,10 +115,10 @@ class Hierarchy:
             declared or native or [each.path for each in authored if short_name(each.path).lower() in (key, f"{key}_c")]
         )
 
-    def _authored(self, path: str, parts: Part) -> Definition | str | None:
+    def _authored(self, path: str, parts: Part, only: str) -> Definition | str | None:
         package_name, _, name = path.partition(".")
         if self.assets.is_draft(package_name):
-            return self._from_package(package_name, name, parts)
+            return self._from_package(package_name, name, parts, only)
         if (key := path.lower()) not in self._read:
             self._read[key] = self._saved(path, package_name, name)
         return self._read[key]
@@ -129,12 +134,12 @@ class Hierarchy:
             known = self.natives.memo[key] = revision, self._from_package(package_name, name, Part.ALL)
         return known[1]
 
-    def _from_package(self, package_name: str, name: str, parts: Part) -> Definition | str | None:
+    def _from_package(self, package_name: str, name: str, parts: Part, only: str = "") -> Definition | str | None:
         try:
             package = self.assets.package(package_name)
         except SalError:
             return None
-        return read_definition(package, name, parts, self._is_variable_by_default) if package else None
+        return read_definition(package, name, parts, self._is_variable_by_default, only) if package else None
 
     def _is_variable_by_default(self, widget_class: str) -> bool | None:
         for each in self.ancestors(widget_class, Part.OUTLINE):
@@ -146,14 +151,14 @@ class Hierarchy:
 
     # The hierarchy.
 
-    def ancestors(self, path: str, parts: Part = Part.ALL) -> list[Definition]:
+    def ancestors(self, path: str, parts: Part = Part.ALL, only: str = "") -> list[Definition]:
         """The class or struct itself, then its parents as far as they are known.
 
         Where a parent is unknown, the list goes on with the nearest ancestor that saved files prove (meta `IsA`).
         """
         found: dict[str, Definition] = {}
         step: str | None = path
-        while step and (each := self.get(step, parts)) and each.path not in found:
+        while step and (each := self.get(step, parts, only)) and each.path not in found:
             found[each.path], step = each, each.parent
             if step is None and "IsA" in each.meta:
                 step = max(each.meta["IsA"].split(), key=self._known_depth, default=None)
@@ -215,7 +220,9 @@ class Hierarchy:
 
     def meta(self, path: str, key: str) -> str | None:
         """A class's metadata, or else that of its nearest ancestor that has the key."""
-        return next((each.meta[key] for each in self.ancestors(path, Part.PROPERTIES) if key in each.meta), None)
+        return next(
+            (each.meta[key] for each in self.ancestors(path, Part.PROPERTIES, NO_MEMBER) if key in each.meta), None
+        )
 
     # Enumerating.
 

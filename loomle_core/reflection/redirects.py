@@ -48,6 +48,7 @@ class Redirects:
                 self._prefixes[old.removesuffix("...").lower()] = new
             else:
                 self._packages[_module(old).lower()] = _module(new)
+        self._old_members = {(kind, name) for kind, _, name in self._members}
 
     def path(self, path: str) -> str:
         """Where a class, struct or enum is now."""
@@ -63,6 +64,10 @@ class Redirects:
     def member(self, kind: str, owner: str, name: str) -> str | None:
         """The new name of a `property` or `function`."""
         return self._members.get((kind, short_name(owner).lower(), name.lower()))
+
+    def renames(self, kind: str, name: str) -> bool:
+        """Whether a member of this name has a new one in any class."""
+        return (kind, name.lower()) in self._old_members
 
     def _package(self, package: str) -> str:
         key = package.lower()

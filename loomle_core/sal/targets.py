@@ -101,9 +101,13 @@ class TargetTable:
     def __init__(self, main: BoundTarget | None) -> None:
         self.main = main
         self.related: list[BoundTarget] = []
-        self.handoffs: list[Handoff] = []
+        self._handoffs: dict[Handoff, None] = {}
         self.aliases = Aliases([main.alias] if main else [])
         self._known = {main.target: Local(main.alias)} if main else {}
+
+    @property
+    def handoffs(self) -> list[Handoff]:
+        return list(self._handoffs)
 
     def relate(self, name: str, target: Target) -> Local:
         """The alias of a canonical Target. One that is new to the table gets an alias made from `name`."""
@@ -115,8 +119,8 @@ class TargetTable:
     def hand_off(self, purpose: str, name: str, target: Target) -> None:
         """Say that `purpose` continues in another Target."""
         handoff = Handoff(purpose, self.relate(name, target))
-        if handoff not in self.handoffs and not (self.main and self.main.target == target):
-            self.handoffs.append(handoff)
+        if not (self.main and self.main.target == target):
+            self._handoffs[handoff] = None
 
 
 def check_scopes(result: Result, code: str = "language.invalid_result_context") -> None:

@@ -127,7 +127,7 @@ def create_component(class_path: str, patch: Patch, creation: Creation) -> Compo
             patch.effect(f"kept {parent.name} as the root; `MakeNewSceneRoot` replaces it")
     if parent is not None and (problem := scene.attachment_problem(component, parent)):
         raise SalError("validation.placement_invalid", f"{component.name} cannot be attached: {problem}.")
-    components.attach(component, parent)
+    components.attach(component, parent, is_new=True)
     return component
 
 

@@ -36,6 +36,8 @@ class OpenBlueprint(OpenTarget):
         super().__init__(blueprint_target(blueprint), blueprint.package.name)
         self.workspace = workspace
         self.blueprint = blueprint
+        self.has_stale_tags = False
+        """The registry tags count members, so they are brought up to date once, at the end of a Patch."""
 
     def identities(self, parent: object) -> Iterable[tuple[str, object]]:
         return ((each.id, each) for each in self._subjects_under(parent))
@@ -49,7 +51,7 @@ class OpenBlueprint(OpenTarget):
         blueprint = self.blueprint
         if owner is self:
             graphs = (Graph(export, blueprint) for _, export in blueprint.listings())
-            own = named(blueprint.declarations, name) or named(blueprint.components, name) or named(graphs, name)
+            own = blueprint.declaration(name) or blueprint.component(name) or named(graphs, name)
             return own or self.inherited(name) or _spelled(self._members(), name)
         if isinstance(owner, Configurable):
             child = _spelled(owner.children, name) if isinstance(owner, Component) else None
@@ -80,6 +82,13 @@ class OpenBlueprint(OpenTarget):
         if isinstance(subject, InstancedObject):
             return View(subject.template).exists
         return not isinstance(subject, Subject) or subject.exists
+
+    def conclude(self, patch: PatchRequest[Any], operations: list[dict[str, Any]]) -> dict[str, Any]:
+        from loomle_blueprint.edits.tags import refresh_tags
+
+        if self.has_stale_tags:
+            refresh_tags(self.workspace, self.blueprint)
+        return super().conclude(patch, operations)
 
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
         printer = Printer(patch.out, self.blueprint)

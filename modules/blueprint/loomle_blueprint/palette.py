@@ -8,7 +8,6 @@ from loomle_blueprint.component_edits import create_component
 from loomle_blueprint.edits import graphs, variables
 from loomle_blueprint.edits.abilities import Content, why_without
 from loomle_blueprint.edits.names import require_free_name
-from loomle_blueprint.edits.tags import refresh_tags
 from loomle_blueprint.fields import variable_type
 from loomle_blueprint.kinds.names import class_title, words
 from loomle_blueprint.model import Blueprint, Graph
@@ -107,7 +106,7 @@ def _write_schema(query: QueryRequest[Any], bound: str, statement: str, fields: 
 def _reporting(create: Callable[[Patch, Creation], object]) -> Callable[[Patch, Creation], object]:
     def run(patch: Patch, creation: Creation) -> object:
         created = create(patch, creation)
-        refresh_tags(patch.workspace, patch.opened.blueprint)
+        patch.opened.has_stale_tags = True
         bound = format_expr(creation.binding.target)
         patch.effect(f"added: {bound}", f"would add: {bound}")
         return created

@@ -69,10 +69,10 @@ def _update_distant_trees(propagation: Propagation) -> None:
     workspace = propagation.workspace
     heirs = {fold(path.partition(".")[0]) for path in propagation.heirs.values()}
     for name in workspace.packages_naming("StateTreeEditorData"):
-        if any(fold(link.package) in heirs for link in workspace.dependencies(name)):
-            continue
         seen = _editable_tree(workspace.read(name))
-        owners = (owner for _, path in (_paths(seen) if seen else ()) for _, owner in _naming(propagation, path))
+        if not seen or any(fold(link.package) in heirs for link in workspace.dependencies(name)):
+            continue
+        owners = (owner for _, path in _paths(seen) for _, owner in _naming(propagation, path))
         if any(owner and propagation.reaches(owner) for owner in owners) and (tree := tree_in(workspace.edit(name))):
             count = _update_tree(propagation, tree)
             clear_compiled(tree)

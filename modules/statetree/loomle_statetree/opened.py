@@ -74,8 +74,8 @@ class OpenTree(OpenTarget):
     def write_patched(self, patch: PatchRequest[Any], touched: Sequence[Any]) -> None:
         printer = Printer(patch, self.tree)
         printer.header(full=True)
-        shown = [each for each in touched if isinstance(each, Item) and not patch.dry_run]
-        order = {each: at for at, each in enumerate(self.tree.index.places)}
+        shown = dict.fromkeys(each for each in touched if isinstance(each, Item) and not patch.dry_run)
+        order = {each: at for at, each in enumerate(self.tree.listed)}
         # Owners first, or they would be printed only as compact headings.
         for each in sorted(shown, key=lambda each: len(order) if isinstance(each, Parameter) else order[each]):
             printer.item(each, full=True)

@@ -73,8 +73,11 @@ def _destination(patch: Patch, kind: str) -> tuple[Slot, int | None]:
 
 def _create_state(fixed: dict[str, Any], patch: Patch, creation: Creation) -> State:
     slot, at = _destination(patch, "state")
-    state = structure.add_state(slot, "State", at)
-    apply_fields(patch, state, fixed | creation.fields)
+    fields = fixed | creation.fields
+    # Named from the start, since a rename searches the tree for links.
+    name = patch.plain(fields.get("Name"))
+    state = structure.add_state(slot, name if isinstance(name, str) else "State", at)
+    apply_fields(patch, state, fields)
     return state
 
 

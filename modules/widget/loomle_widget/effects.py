@@ -28,7 +28,8 @@ def identity(patch: Patch, widget: Widget) -> Plain:
     edit = edit_of(patch)
     if widget in edit.originals:
         return {"ref": f"@{widget.id}", "name": widget.name, "origin": "live"}
-    made = ((alias, each.created if isinstance(each, Creation) else each) for alias, each in patch.bound.items())
+    latest = reversed(patch.bound.items())
+    made = ((alias, each.created if isinstance(each, Creation) else each) for alias, each in latest)
     ref = next((format_expr(alias) for alias, each in made if each == widget), widget.name)
     return {"ref": ref, "name": widget.name, "origin": "local"}
 

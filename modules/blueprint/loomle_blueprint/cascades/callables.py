@@ -2,7 +2,8 @@
 
 from loomle_blueprint.cascades.pins import rebuild
 from loomle_blueprint.cascades.reach import has_member, is_own
-from loomle_blueprint.edits.names import members_of
+from loomle_blueprint.edits.names import member_kind
+from loomle_blueprint.kinds.event_index import EventIndex
 from loomle_blueprint.model import Blueprint, Graph, Node, lineage
 from loomle_blueprint.references.declarations import CUSTOM_EVENT
 from loomle_blueprint.references.spots import TERMINALS, class_of
@@ -31,6 +32,7 @@ def rename_event(node: Node, name: str) -> None:
     for pin in node.pins:
         if fold(pin.type.member_name) == old:
             pin.type.member_name = name
+    EventIndex(node.blueprint).note(node)
 
 
 def update_overrides(propagation: Propagation, blueprint: Blueprint) -> None:
@@ -67,7 +69,7 @@ def update_overrides(propagation: Propagation, blueprint: Blueprint) -> None:
 
 def _require_free(blueprint: Blueprint, name: str) -> None:
     """The name rule sees children, but not the Blueprints that implement an interface."""
-    if kind := members_of(blueprint).get(fold(name)):
+    if kind := member_kind(blueprint, name):
         raise SalError("validation.field_value_invalid", f"{blueprint.name} already has the {kind} `{name}`.")
 
 

@@ -14,14 +14,13 @@ _ONLY_READS_OR_WRITES = ("VariableReference", "MacroGraphReference")
 def update_nodes(propagation: Propagation, blueprint: Blueprint) -> None:
     change = propagation.change
     likely = set(exports_holding(blueprint.package, change.member.name, change.member.guid))
+    graphs = (graph for graph in blueprint.graphs if not graph.is_leftover)
+    exports = (each for graph in graphs for each in graph.exports("Nodes"))
     found = [
         (node, spots)
-        for graph in blueprint.graphs
-        if not graph.is_leftover
-        for node in graph.nodes
+        for node in (Node(each, blueprint) for each in exports if each in likely or change.member.kind == "macro")
         # Those of an override are changed with its graph.
         if node.class_name not in TERMINALS
-        and (node.export in likely or change.member.kind == "macro")
         and (spots := [spot for spot in spots_of(node) if is_use(propagation, blueprint, spot)])
     ]
     stale = []

@@ -61,10 +61,11 @@ def copy_component(original: Component, name: str) -> Component:
     return copy
 
 
-def attach(component: Component, parent: AnyComponent | None) -> None:
+def attach(component: Component, parent: AnyComponent | None, is_new: bool = False) -> None:
     """Put a component and its children under a parent, or among the roots."""
     script = _script_of(component.blueprint)
-    _unhook(component)
+    if not is_new:
+        _unhook(component)
     if isinstance(parent, Component):
         append(parent.export, "ChildNodes", component.export)
     else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from loomle_blueprint.edits.family import descendants, native_ancestor
-from loomle_blueprint.model import Blueprint, Graph, lineage, named
+from loomle_blueprint.model import Blueprint, Graph, Node, lineage, named
 from loomle_core.api import Export, SalError, Workspace, fold, noun_of
 
 MAX_NAME_LENGTH = 100
@@ -34,7 +34,7 @@ def name_problem(workspace: Workspace, blueprint: Blueprint, name: str, current:
     if problem := _taken_here_or_above(workspace, blueprint, name):
         return problem
     for child in descendants(workspace, blueprint):
-        if kind := members_of(child).get(fold(name)):
+        if kind := member_kind(child, name):
             return f"the child Blueprint {child.package.name} has {_a(kind)} of that name"
     return None
 
@@ -79,26 +79,37 @@ def members_of(blueprint: Blueprint) -> dict[str, str]:
     return {fold(name): kind for name, kind in _members(blueprint)}
 
 
-def _members(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
+def member_kind(blueprint: Blueprint, name: str) -> str | None:
+    """The same for one name, without going through what cannot have it."""
+    key = fold(name)
+    kinds = [kind for each, kind in _members(blueprint, name) if fold(each) == key]
+    return kinds[-1] if kinds else None
+
+
+def _members(blueprint: Blueprint, wanted: str = "") -> Iterator[tuple[str, str]]:
+    package = blueprint.package
     for list_name, export in blueprint.listings():
         if list_name != "UbergraphPages":
             yield export.name, "macro" if list_name == "MacroGraphs" else "function"
-    for graph in blueprint.graphs:
-        for node in graph.nodes_of("K2Node_CustomEvent"):
-            yield str(node.get("CustomFunctionName", "None")), "custom event"
-    yield from ((each.name, noun_of(each)) for each in blueprint.declarations)
-    yield from ((each.name, "component") for each in blueprint.components)
+    for export in package.exports_of("K2Node_CustomEvent".__eq__):
+        name = str(export.properties.get("CustomFunctionName", "None"))
+        if fold(wanted) in ("", fold(name)) and export in Node(export, blueprint).graph.get("Nodes", ()):
+            yield name, "custom event"
+    declarations = [blueprint.declaration(wanted)] if wanted else blueprint.declarations
+    yield from ((each.name, noun_of(each)) for each in declarations if each)
+    components = [blueprint.component(wanted)] if wanted else blueprint.components
+    yield from ((each.name, "component") for each in components if each)
     yield from ((each.name, "timeline") for each in blueprint.timelines)
     yield from ((each.name, "animation") for each in blueprint.exports("Animations"))
     if isinstance(tree := blueprint.get("WidgetTree"), Export):
-        yield from ((each.name, "widget") for each in blueprint.package.children(tree))
+        yield from ((each.name, "widget") for each in package.children(tree))
 
 
 def _taken_here_or_above(workspace: Workspace, blueprint: Blueprint, name: str) -> str | None:
     key = fold(name)
     family = list(lineage(workspace, blueprint))
     for each in family:
-        kind = members_of(each).get(key)
+        kind = member_kind(each, name)
         if kind and each is blueprint:
             return f"this Blueprint has {_a(kind)} of that name"
         # Every widget has a name, but only a variable's is inherited.
@@ -106,7 +117,7 @@ def _taken_here_or_above(workspace: Workspace, blueprint: Blueprint, name: str) 
             return f"the parent {each.name} has {_a(kind)} of that name"
     # The default scene root keeps its objects while it is not in use.
     unused_root = key == "defaultsceneroot" and blueprint.construction_script
-    if unused_root or named(blueprint.graphs, name) or blueprint.package.child(blueprint.export, name):
+    if unused_root or blueprint.package.child(blueprint.export, name) or blueprint.graph_named(name):
         return "this Blueprint has a graph or another object of that name"
     reflection = workspace.reflection
     interfaces = [record.cls.path for each in family for record in each.interfaces if record.cls]

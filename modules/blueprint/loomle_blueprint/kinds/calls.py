@@ -177,12 +177,12 @@ class CallFunction(FunctionUser):
         self.store("bWantsEnumToExecExpansion", BOOL, bool(listed(function, *_EXPANSIONS)), False)
 
     def destination(self) -> Graph | None:
-        name = fold(self.reference.name)
+        name = self.reference.name
         for blueprint in self.owners(self.reference):
-            for graph in blueprint.graphs:
-                events = (each.get("CustomFunctionName", "") for each in graph.nodes_of("K2Node_CustomEvent"))
-                if (graph.entry and fold(graph.name) == name) or name in map(fold, events):
-                    return graph
+            if (event := EventIndex(blueprint).find(name)) and event.class_name == "K2Node_CustomEvent":
+                return event.graph
+            if (graph := blueprint.graph_named(name)) and graph.entry:
+                return graph
         return None
 
 

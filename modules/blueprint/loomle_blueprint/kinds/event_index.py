@@ -28,7 +28,7 @@ class EventIndex:
     def is_free(self, name: str) -> bool:
         """Whether no event, graph, variable, component or Timeline has this name."""
         blueprint = self.blueprint
-        member = named(blueprint.declarations, name) or named(blueprint.components, name)
+        member = blueprint.declaration(name) or blueprint.component(name)
         is_graph = isinstance(blueprint.package.child(blueprint.export, name), Export)
         return not (self.find(name) or is_graph or member or named(blueprint.timelines, name))
 

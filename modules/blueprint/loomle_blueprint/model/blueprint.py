@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from loomle_blueprint.model.components import Component
-from loomle_blueprint.model.graphs import Graph, is_graph
+from loomle_blueprint.model.components import Component, component_name
+from loomle_blueprint.model.graphs import Graph, is_graph, possible_graphs
 from loomle_blueprint.model.timelines import Timeline
 from loomle_blueprint.model.variables import Dispatcher, Variable
-from loomle_blueprint.model.view import View
-from loomle_core.api import Export, Properties, Ref
+from loomle_blueprint.model.view import View, named
+from loomle_core.api import Export, Properties, Ref, fold
 
 GRAPH_LISTS = ("UbergraphPages", "FunctionGraphs", "MacroGraphs", "DelegateSignatureGraphs")
 
@@ -82,8 +82,15 @@ class Blueprint(View):
     @property
     def declarations(self) -> list[Variable]:
         """Variables and dispatchers, which share one list."""
-        found = [Variable(record, self) for record in self.get("NewVariables", ())]
-        return [Dispatcher(each.record, self) if each.type.category.lower() == "mcdelegate" else each for each in found]
+        return [self._declaration(record) for record in self.get("NewVariables", ())]
+
+    def declaration(self, name: str) -> Variable | None:
+        key, records = fold(name), self.get("NewVariables", ())
+        return next((self._declaration(each) for each in records if fold(each.get("VarName", "None")) == key), None)
+
+    def _declaration(self, record: Properties) -> Variable:
+        found = Variable(record, self)
+        return Dispatcher(record, self) if found.type.category.lower() == "mcdelegate" else found
 
     @property
     def variables(self) -> list[Variable]:
@@ -110,21 +117,33 @@ class Blueprint(View):
     @property
     def components(self) -> list[Component]:
         """Its own components, each parent before its children. Inherited and native ones are not among them."""
+        return [Component(each, self) for each, _ in self.component_lists()]
+
+    def component(self, name: str) -> Component | None:
+        key, nodes = fold(name), self.package.exports_of("SCS_Node".__eq__)
+        found = (Component(each, self) for each in nodes if fold(component_name(each)) == key)
+        return next((each for each in found if each.exists), None)
+
+    def component_lists(self, roots: bool = False) -> Iterator[tuple[Export, list[Ref]]]:
+        """Each of `components` with its children. With `roots`, the construction script and its own come first."""
         script = self.construction_script
-        pending = View(script).exports("RootNodes")[::-1] if script else []
-        found: dict[Export, Component] = {}
+        pending, seen = [script], set()
         while pending:
-            if (export := pending.pop()) not in found:
-                found[export] = Component(export, self)
-                pending += reversed(found[export].exports("ChildNodes"))
-        return list(found.values())
+            if isinstance(export := pending.pop(), Export) and export not in seen:
+                seen.add(export)
+                children = export.properties.get("RootNodes" if export is script else "ChildNodes", [])
+                if roots or export is not script:
+                    yield export, children
+                pending += reversed(children)
+
+    def graph_lists(self) -> Iterator[tuple[str, list[Ref]]]:
+        """The saved lists of top-level graphs, each after the property that holds it."""
+        yield from ((name, self.get(name, [])) for name in GRAPH_LISTS)
+        yield from (("ImplementedInterfaces", each.record.get("Graphs", [])) for each in self.interfaces)
 
     def listings(self) -> Iterator[tuple[str, Export]]:
         """Each top-level graph, after the property that lists it."""
-        for name in GRAPH_LISTS:
-            yield from ((name, graph) for graph in self.exports(name))
-        for interface in self.interfaces:
-            yield from (("ImplementedInterfaces", graph.export) for graph in interface.graphs)
+        return ((name, each) for name, graphs in self.graph_lists() for each in graphs if isinstance(each, Export))
 
     def listed_graphs(self, list_name: str) -> list[Graph]:
         return [Graph(graph, self) for name, graph in self.listings() if name == list_name]
@@ -134,14 +153,16 @@ class Blueprint(View):
         """Every graph, with nested ones after the top-level graph that holds them."""
         families: dict[Export, list[Graph]] = {graph: [Graph(graph, self)] for _, graph in self.listings()}
         # Some nested graphs are in no SubGraphs list, so they are found by where they are stored.
-        for export in self.package.exports:
-            if export not in families and is_graph(export) and self._holds(export):
-                graph = Graph(export, self)
-                root = graph.root
-                family = families.setdefault(root.export, [root])
-                if graph != root:
-                    family.append(graph)
+        unlisted = [each for each in possible_graphs(self.package) if each not in families and is_graph(each)]
+        for graph in (Graph(each, self) for each in unlisted if self._holds(each)):
+            root = graph.root
+            family = families.setdefault(root.export, [root])
+            if graph != root:
+                family.append(graph)
         return [graph for family in families.values() for graph in family]
+
+    def graph_named(self, name: str) -> Graph | None:
+        return named(self.graphs, name) if named(possible_graphs(self.package), name) else None
 
     def _holds(self, export: Export) -> bool:
         while isinstance(export.outer, Export) and export is not self.export:

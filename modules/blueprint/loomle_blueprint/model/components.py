@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from loomle_blueprint.model.blueprint import Blueprint
 
 
+def component_name(node: Export) -> str:
+    # Older files call it VariableName.
+    return str(node.properties.get("InternalVariableName") or node.properties.get("VariableName") or node.name)
+
+
 @dataclass(frozen=True, slots=True)
 class Component(View):
     blueprint: "Blueprint"
@@ -18,8 +23,7 @@ class Component(View):
 
     @property
     def name(self) -> str:
-        # Older files call it VariableName.
-        return str(self.get("InternalVariableName") or self.get("VariableName") or self.export.name)
+        return component_name(self.export)
 
     @property
     def template(self) -> Export | None:
@@ -49,7 +53,10 @@ class Component(View):
     @property
     def parent(self) -> "Component | None":
         """None for a root, also one that is attached to an inherited component."""
-        return next((each for each in self.blueprint.components if self.export in each.get("ChildNodes", ())), None)
+        holder = self._holder
+        return (
+            Component(holder, self.blueprint) if holder and holder is not self.blueprint.construction_script else None
+        )
 
     @property
     def ancestors(self) -> list["Component"]:
@@ -61,4 +68,9 @@ class Component(View):
 
     @property
     def exists(self) -> bool:
-        return self in self.blueprint.components
+        return self._holder is not None
+
+    @property
+    def _holder(self) -> Export | None:
+        lists = self.blueprint.component_lists(roots=True)
+        return next((holder for holder, children in lists if self.export in children), None)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from loomle_blueprint.model.members import MemberReference
 from loomle_blueprint.model.variables import LocalVariable
 from loomle_blueprint.model.view import View
-from loomle_core.api import GUID, INT, OBJECT, Export, Guid, Object, Pin, Properties, array
+from loomle_core.api import GUID, INT, OBJECT, Export, Guid, Object, Package, Pin, Properties, array
 
 if TYPE_CHECKING:
     from loomle_blueprint.model.blueprint import Blueprint
@@ -16,12 +16,17 @@ _AFTER_NODES = ("bEditable", "bAllowDeletion", "bAllowRenaming", "SubGraphs", "G
 _TYPES = {"UbergraphPages": "GT_Ubergraph", "MacroGraphs": "GT_Macro"}
 
 
+def _may_be_graph(class_name: str) -> bool:
+    return "Graph" in class_name and "Node" not in class_name
+
+
 def is_graph(export: Export) -> bool:
     # The name spares us from decoding other objects; the properties tell an editor graph from a namesake.
-    name = export.class_name
-    return (
-        "Graph" in name and "Node" not in name and ("GraphGuid" in export.properties or "Schema" in export.properties)
-    )
+    return _may_be_graph(export.class_name) and ("GraphGuid" in export.properties or "Schema" in export.properties)
+
+
+def possible_graphs(package: Package) -> list[Export]:
+    return package.exports_of(_may_be_graph)
 
 
 def unlist(owner: Export, name: str, entry: object) -> None:
@@ -44,7 +49,7 @@ class Graph(View):
         """A pasted state keeps the Guid of its original. A Target must name one graph, so the copy gets a stand-in."""
         guid = self.guid
         if guid and self.export.outer is not self.blueprint.export:
-            holders = (each for each in self.package.exports if is_graph(each))
+            holders = filter(is_graph, possible_graphs(self.package))
             if next((each for each in holders if each.properties.get("GraphGuid") == guid), None) is not self.export:
                 return self.stand_in_id
         return str(guid) if guid else self.stand_in_id
@@ -74,7 +79,7 @@ class Graph(View):
     @property
     def listed_in(self) -> str | None:
         """The Blueprint's property that lists this graph. None for a nested graph."""
-        return next((name for name, graph in self.blueprint.listings() if graph is self.export), None)
+        return next((name for name, graphs in self.blueprint.graph_lists() if self.export in graphs), None)
 
     @property
     def parent(self) -> "Graph | None":

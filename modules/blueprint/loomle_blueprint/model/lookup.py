@@ -8,7 +8,7 @@ from loomle_core.api import Export, Package, Ref, SalError, Workspace
 
 def blueprint_in(package: Package) -> Blueprint | None:
     """The package's asset if that is a Blueprint, else the one inside it, such as a map's Level Blueprint."""
-    inner = (each for each in package.exports if each.class_name.endswith("Blueprint"))
+    inner = package.exports_of(lambda name: name.endswith("Blueprint"))
     return next((Blueprint(each) for each in (package.asset, *inner) if each and _is_blueprint(each)), None)
 
 

@@ -60,7 +60,7 @@ class Variable:
 
     @property
     def exists(self) -> bool:
-        return self in self.blueprint.declarations
+        return id(self.record) in map(id, reversed(self.blueprint.get("NewVariables", ())))
 
 
 class Dispatcher(Variable):

@@ -55,7 +55,7 @@ def declarations_in(blueprint: Blueprint) -> Iterator[Declaration]:
     for record in blueprint.get("NewVariables", ()):
         yield Declaration("variable", owner, record.get("VarName", "None"), record.get("VarGuid", NO_GUID))
     graphs = (Graph(export, blueprint) for _, export in blueprint.listings())
-    events = (Node(each, blueprint) for each in blueprint.package.exports if each.class_name == CUSTOM_EVENT)
+    events = (Node(each, blueprint) for each in blueprint.package.exports_of(CUSTOM_EVENT.__eq__))
     subjects: tuple[Declared, ...] = (*blueprint.components, *blueprint.timelines, *graphs, *events)
     yield from filter(None, (declaration_of(blueprint, each) for each in subjects))
 

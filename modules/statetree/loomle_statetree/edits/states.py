@@ -31,6 +31,8 @@ _MOST_INDENT = 4
 
 def rename_state(patch: Patch, state: State, given: object) -> None:
     name = require_name(given, "State")
+    if name == state.name:
+        return
     store(state, "Name", NAME, name)
     links = [link for _, _, link in state.tree.links() if link.target == state and link.name != name]
     for link in links:

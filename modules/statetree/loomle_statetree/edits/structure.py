@@ -63,9 +63,12 @@ def add_transition(slot: Slot, at: int | None = None) -> Transition:
 
 def insert(slot: Slot, item: Placed, at: int | None = None) -> None:
     """`at` counts the list's items; None appends."""
-    listed = [each.raw for each in slot.items]
+    tree, listed = slot.tree, slot.raw_items
+    is_appended = at in (None, len(listed)) and _is_new_leaf(item)
     listed.insert(len(listed) if at is None else at, item.raw)
-    _write(slot, listed)
+    _write(slot, listed, forget=not is_appended)
+    if is_appended:
+        tree.note_appended(slot, len(listed) - 1, item)
     if isinstance(item, State):
         store(item, "Parent", OBJECT, slot.owner.raw if isinstance(slot.owner, State) else None)
     outer, package = _outer_in(slot), slot.tree.package
@@ -73,6 +76,13 @@ def insert(slot: Slot, item: Placed, at: int | None = None) -> None:
         if export.outer is not outer:
             is_taken = package.child(outer, export.name) is not None
             package.move(export, outer, package.unique_name(outer, export.class_name) if is_taken else None)
+
+
+def _is_new_leaf(item: Placed) -> bool:
+    """Whether its ids are its own, so that listing it changes no other object's."""
+    owners, ids = item.tree.index.owners, [item.stored_id, *([item.bag.stored_id] if isinstance(item, State) else [])]
+    is_empty = not any(slot.items for slot in item.tree.slots(item) if slot.kind != "parameter")
+    return is_empty and not any(id in owners for id in ids)
 
 
 def move(item: Placed, slot: Slot, anchor: Placed | None = None, after: bool = False) -> None:
@@ -139,7 +149,7 @@ def _require_room(slot: Slot, levels: int) -> None:
         raise invalid(f"States nest at most {MOST_LEVELS} deep.")
 
 
-def _write(slot: Slot, listed: list[Any]) -> None:
+def _write(slot: Slot, listed: list[Any], forget: bool = True) -> None:
     owner = slot.owner
     assert not isinstance(owner, Binding)
     type = {"state": OBJECT, "transition": layout.TRANSITION}.get(slot.kind, layout.EDITOR_NODE)
@@ -149,4 +159,5 @@ def _write(slot: Slot, listed: list[Any]) -> None:
         store(owner, slot.name, type, listed[0] if listed else None)
     else:
         store(owner, slot.name, array(type), listed, [])
-    slot.tree.forget()
+    if forget:
+        slot.tree.forget()

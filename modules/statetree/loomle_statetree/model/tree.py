@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
@@ -64,13 +64,17 @@ class Slot:
             return list(filter(None, [self.owner.function]))
         if self.kind == "parameter":
             return self.bag.parameters
-        stored = self.owner.stored.get(self.name)
+        view = {"state": State, "transition": Transition}.get(self.kind, Node)
+        return [view(self.tree, each) for each in self.raw_items]
+
+    @property
+    def raw_items(self) -> list[Any]:
+        """What is stored for each State, node or transition."""
+        stored = None if isinstance(self.owner, Binding) else self.owner.stored.get(self.name)
         if self.name == "SingleTask":  # many States save one that has only an id
-            return [node] if stored and (node := Node(self.tree, stored)).struct else []
-        if self.kind == "state":
-            return [State(self.tree, each) for each in stored or () if isinstance(each, Export)]
-        view = Transition if self.kind == "transition" else Node
-        return [view(self.tree, each) for each in stored or () if isinstance(each, Properties)]
+            return [stored] if stored and Node(self.tree, stored).struct else []
+        wanted = Export if self.kind == "state" else Properties
+        return [each for each in stored or () if isinstance(each, wanted)]
 
 
 class Index:
@@ -83,7 +87,13 @@ class Index:
         """By stored id."""
         self._name(tree.bag, "root")
         functions = [Slot(tree, each, "PropertyFunction") for each in tree.bindings if each.function]
-        pending = [self._rows([*tree.slots(tree), *functions])]
+        self.is_in_order = True
+        """False once something was appended to a list. `places` then has it last."""
+        self.enter(self._rows([*tree.slots(tree), *functions]))
+
+    def enter(self, rows: Iterator[Any]) -> None:
+        """Each (slot, position, item), and all that is inside it."""
+        pending = [rows]
         while pending:
             if (row := next(pending[-1], None)) is None:
                 pending.pop()
@@ -97,7 +107,7 @@ class Index:
                 self._name(item, f"{above}/{slot.name}/{at}/{content}")
                 if isinstance(item, State):
                     self._name(item.bag, f"{self.ids[item]}/Parameters")
-                pending.append(self._rows(tree.slots(item)))
+                pending.append(self._rows(slot.tree.slots(item)))
 
     @staticmethod
     def _rows(slots: list[Slot]) -> Iterator[Any]:
@@ -159,6 +169,19 @@ class Tree:
     def forget(self) -> None:
         self.__dict__.pop("index", None)
 
+    def note_appended(self, slot: Slot, at: int, item: Listed) -> None:
+        """In place of `forget`, for a new item with an id of its own at the end of a list. Nothing else has moved."""
+        if "index" in self.__dict__:
+            self.index.enter(iter([(slot, at, item)]))
+            self.index.is_in_order = False
+
+    @property
+    def listed(self) -> Iterable[Listed]:
+        """Every State, Node and Transition, depth first."""
+        if not self.index.is_in_order:
+            self.forget()
+        return self.index.places
+
     def slot(self, owner: Tree | State | Transition, name: str) -> Slot:
         return Slot(self, owner, name)
 
@@ -170,7 +193,7 @@ class Tree:
 
     def all(self, kind: type[T]) -> list[T]:
         """Every State, Node or Transition, depth first."""
-        return [each for each in self.index.places if isinstance(each, kind)]
+        return [each for each in self.listed if isinstance(each, kind)]
 
     @property
     def roots(self) -> list[State]:
@@ -195,7 +218,7 @@ class Tree:
 
     def links(self) -> Iterator[tuple[Item, tuple[str | int, ...], Link]]:
         """Every State link, after the object and the member that hold it."""
-        for each in self.index.places:
+        for each in self.listed:
             if isinstance(each, Node):
                 yield from ((each, path, link) for path, link in each.links())
             elif isinstance(each, State | Transition) and each.link:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from loomle_blueprint.edits.tags import write_tags
 from loomle_blueprint.references import class_of
-from loomle_core.api import INT, Properties, SoftPath, UseFinder, fold
+from loomle_core.api import INT, Properties, SoftPath, finder_for_removals, fold
 from loomle_widget.edits.names import declaration_of
 from loomle_widget.edits.storage import put
 from loomle_widget.edits.tree_edit import TreeEdit, invalid
@@ -14,7 +14,7 @@ from loomle_widget.model.extras import Animation, bound_events
 
 def needs_cascade(edit: TreeEdit, widgets: Sequence[Widget]) -> list[Widget]:
     """Those that something may name. Most Widgets are mere layout, and a cascade for each would be slow."""
-    finder = UseFinder(edit.patch.workspace)
+    finder = finder_for_removals(edit.patch)
     heirs = finder.heirs(class_of(edit.tree.blueprint))
     if edit.tree.blueprint.get("Extensions") or finder.unreadable():
         return list(widgets)

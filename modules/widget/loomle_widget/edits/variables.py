@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
 from loomle_blueprint.edits.variables import CONDITION, METADATA, RECORDS
@@ -43,7 +44,10 @@ def register(*new: Widget) -> None:
     tree = new[0].tree
     if has_guids(tree):
         pairs, known = list(tree.blueprint.get(GUID_MAP, {}).items()), tree.guids
-        for each in (*tree.widgets, *animations_of(tree.blueprint)):
+        lacking = [each for each in tree.package.children(tree.export) if fold(each.name) not in known]
+        # Only several need the tree's order.
+        widgets = tree.widgets if lacking[1:] else [Widget(each, tree) for each in lacking]
+        for each in (*widgets, *animations_of(tree.blueprint)):
             if fold(each.name) not in known:
                 is_old_widget = isinstance(each, Widget) and each not in new
                 pairs.append((each.name, Guid.parse(each.stand_in_id) if is_old_widget else Guid.new()))
@@ -114,12 +118,18 @@ def _record(widget: Widget, flags: int, metadata: dict[str, str]) -> Properties:
 
 def _insert(tree: WidgetTree, items: list[T], item: T, name_of: Callable[[T], str]) -> None:
     """Widgets stand together ahead of the others, by name: descending from 5.6 on, ascending before."""
-    places = [at for at, each in enumerate(items) if tree.named(name_of(each))]
-    later = (at for at in places if (_order(name_of(items[at])) < _order(name_of(item))) == has_guids(tree))
-    first = int(bool(items) and name_of(items[0]) == "UberGraphFrame")
-    items.insert(next(later, places[-1] + 1 if places else first), item)
+    place = int(bool(items) and name_of(items[0]) == "UberGraphFrame")
+    child, order, descends = tree.package.child, _order(name_of(item)), has_guids(tree)
+    for at, name in enumerate(map(name_of, items)):
+        if child(tree.export, name):
+            place = at + 1
+            if (_order(name) < order) == descends:
+                place = at
+                break
+    items.insert(place, item)
 
 
+@lru_cache(maxsize=4096)
 def _order(name: str) -> tuple[str, int]:
     numbered = re.fullmatch(r"(.*)_(0|[1-9][0-9]{0,8})", name)
     return (fold(numbered[1]), int(numbered[2])) if numbered else (fold(name), -1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from loomle_blueprint.edits.family import native_ancestor
 from loomle_blueprint.references import class_of
@@ -40,11 +41,13 @@ class WidgetClasses:
         return None
 
     def slot_class_of(self, panel: Widget) -> str | None:
-        return next((slot.class_path for slot in panel.exports("Slots")), None) or self.slot_class(panel.class_path)
+        return next((slot.class_path for slot in panel.get("Slots", ()) if slot), None) or self.slot_class(
+            panel.class_path
+        )
 
     def why_full(self, panel: Widget, more: int = 1) -> str | None:
         """Why it cannot take that many more children."""
-        kind, held = panel.export.class_name, panel.panel_children
+        kind, held = panel.export.class_name, list(islice(panel.each_panel_child(), 2))
         if not held and self.reflection.is_a(panel.class_path, PANEL) is False:
             return f"{panel.name} is a {kind}, which is not a panel"
         if self.slot_class_of(panel) is None:

@@ -102,7 +102,11 @@ class Widget(View):
 
     @property
     def panel_children(self) -> "list[Widget]":
-        return list(filter(None, (self.tree.view(slot.properties.get("Content")) for slot in self.exports("Slots"))))
+        return list(self.each_panel_child())
+
+    def each_panel_child(self) -> "Iterator[Widget]":
+        slots = (each for each in self.get("Slots", ()) if isinstance(each, Export))
+        return filter(None, (self.tree.view(slot.properties.get("Content")) for slot in slots))
 
     @property
     def contents(self) -> "dict[str, Widget]":

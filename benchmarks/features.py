@@ -1,0 +1,136 @@
+"""Every feature on a small and a large input, through MCP and through the CLI."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.clients import Server, duration, megabytes, time_command
+from benchmarks.projects import LARGEST, MEDIAN, MENU_PROJECT, SMALL_PROJECT, Projects, file_of
+from benchmarks.texts import ASSETS, additions, chain, patch, query, target
+
+COLUMNS = ("Work", "Input", "MCP, first", "MCP, again", "Server's peak", "CLI", "CLI's peak")
+
+
+class Input(NamedTuple):
+    size: str
+    project: str
+    blueprint: str
+    widget: str
+    panel: str
+    data: str
+    tree_project: str
+    tree: str
+
+
+INPUTS = (
+    Input(
+        *("small", SMALL_PROJECT, MEDIAN, "/Game/Variant_Combat/UI/UI_LifeBar", "Overlay_0"),
+        *("/Game/Variant_Combat/Input/IMC_Combat", "HyperSlash", "/Game/HyperSlash/Enemies/ST_HyperSlashEnemy"),
+    ),
+    Input(
+        *("large", MENU_PROJECT, LARGEST, LARGEST, "SettingsBox"),
+        *(
+            "/Game/CommonUI/Demo/ThirdPerson/Input/IMC_Default",
+            "ProjectSkyjet",
+            "/Game/Variant_Combat/Blueprints/AI/ST_CombatEnemy",
+        ),
+    ),
+)
+
+Text = Callable[[Server, Input], str]
+
+
+def _reads(domain: str, asset: str, *lines: str) -> Text:
+    return lambda _, given: query(target(domain, getattr(given, asset)) if asset else ASSETS, *lines)
+
+
+def _edits(domain: str, asset: str, *lines: str) -> Text:
+    def text(server: Server, given: Input) -> str:
+        opened = server.canonical(target(domain, getattr(given, asset)))
+        return patch(opened, *(line.replace("PANEL", given.panel) for line in lines))
+
+    return text
+
+
+def _on_variable(write: Callable[[str, str], str]) -> Text:
+    def text(server: Server, given: Input) -> str:
+        opened = server.canonical(target("blueprint", given.blueprint))
+        server.time(query(opened, "variables"))
+        return write(opened, "@" + re.findall(r"variable .id: .(.{8})", server.answer)[0])
+
+    return text
+
+
+_NEW = 'target {domain: asset, path: "/Game/BP_Probe", type: "/Script/Engine.Blueprint"}'
+_VARIABLES = additions(5, 'palette: "blueprint.variable", type: "float"', "t.Probe")
+_WIDGETS = additions(5, 'palette: "widget.class:TextBlock"', place="to t.PANEL")
+_STATES = additions(5, 'palette: "state_tree.state", Name: Probe#', place="to t.Root.Children")
+
+REQUESTS: dict[str, Text] = {
+    "`assets`": _reads("asset", "", 'assets "set"'),
+    "`referencers`": _reads("asset", "blueprint", "referencers"),
+    "asset `properties`": _reads("asset", "data", "properties"),
+    "Blueprint `variables`": _reads("blueprint", "blueprint", "variables"),
+    "class `defaults`": _reads("class", "blueprint", "defaults"),
+    "`outline`": _reads("graph", "blueprint", "outline"),
+    "Palette search": _reads("graph", "blueprint", 'palette entries "delay"'),
+    "`references`": _on_variable(lambda opened, ref: query(opened, f"references to {ref} in project")),
+    "widget `tree`": _reads("widget", "widget", "tree"),
+    "StateTree `tree`": _reads("state_tree", "tree", "tree"),
+    "`create` a Blueprint": lambda *_: patch(_NEW, 'create {palette: "asset.blueprint"}'),
+    "add five variables": _edits("blueprint", "blueprint", *_VARIABLES),
+    "rename a variable": _on_variable(lambda opened, ref: patch(opened, f'set {ref}.VarName = "Probe"')),
+    "ten graph statements": _edits("graph", "blueprint", *chain(10)),
+    "`layout`": _edits("graph", "blueprint", "layout"),
+    "add five widgets": _edits("widget", "widget", *_WIDGETS),
+    "add five StateTree States": _edits("state_tree", "tree", *_STATES),
+    "Blueprint `compile`": _edits("blueprint", "blueprint", "compile"),
+}
+
+
+def _request(project: Path, given: Input, make: Text) -> tuple[str, ...]:
+    def undone(seconds: float) -> float:
+        if "staged, not saved" in server.answer:
+            server.time(patch(text.splitlines()[0].removeprefix("t = "), "discard"))
+        return seconds
+
+    with Server(project) as server:
+        text = make(server, given)
+        undone(server.time(text))  # fills the caches on disk
+    with Server(project) as server:
+        server.rest()
+        first, *later = (undone(server.time(text)) for _ in range(6))
+        peak, verb = server.peak_bytes, "patch" if "\npatch " in text else "query"
+        server.rest()
+        cost = min(undone(time_command(verb, "--project", project, text=text, repeats=1)) for _ in range(3))
+    return duration(first), duration(median(later)), megabytes(peak), duration(cost.seconds), megabytes(cost.peak_bytes)
+
+
+def _commands(projects: Projects, given: Input, only: str) -> Iterator[tuple[str, ...]]:
+    project = projects.copy(given.project)
+    file, here = file_of(project, given.blueprint), ("--project", project)
+    with Server(project) as server:
+        server.time(REQUESTS["ten graph statements"](server, given))
+    for arguments in (
+        ("status", *here),
+        ("staged", *here),
+        ("save", *here),
+        ("text", file),
+        ("diff", file_of(projects.corpus / given.project, given.blueprint), file),
+        ("render", file, "-o", project / "graph.svg"),
+        ("check", *here),
+        ("undo", *here),
+    ):
+        if only in arguments[0] or arguments[0] == "save":
+            cost = time_command(*arguments, repeats=1 if arguments[0] in ("save", "undo") else 3)
+            yield f"`loomle {arguments[0]}`", given.size, "", "", "", duration(cost.seconds), megabytes(cost.peak_bytes)
+
+
+def rows(projects: Projects, only: str) -> Iterator[tuple[str, ...]]:
+    for work, make in REQUESTS.items():
+        for given in INPUTS if only in work else ():
+            project = projects.copy(given.tree_project if "StateTree" in work else given.project)
+            yield work, given.size, *_request(project, given, make)
+    yield from sorted(row for given in INPUTS for row in _commands(projects, given, only) if only in row[0])
