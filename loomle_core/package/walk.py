@@ -56,9 +56,10 @@ class _Openers(dict[type, Callable[[Any], Iterable[Any]] | None]):
     """By class: what gives the parts of a value, those that are words included."""
 
     def __missing__(self, cls: type) -> Callable[[Any], Iterable[Any]] | None:
+        parts = parts_of(cls)
         if issubclass(cls, str):
             self[cls] = lambda text: (str.__str__(text),)
-        elif len(parts := parts_of(cls)) == 1:
+        elif len(parts) == 1:
             self[cls] = lambda value: (getattr(value, parts[0]),)
         else:
             self[cls] = attrgetter(*parts) if parts else None

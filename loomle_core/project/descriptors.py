@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +28,15 @@ class Plugin:
 def read_descriptor(file: Path) -> dict[str, Any]:
     """The fields of a descriptor; none if it is damaged, since the assets beside it can still be read."""
     try:
-        return parse_descriptor(file.read_bytes())
+        with open(file, "rb", buffering=0) as stream:
+            return parse_descriptor(stream.read())
     except (OSError, ValueError):
         return {}
 
 
+@lru_cache(maxsize=64)
 def parse_descriptor(data: bytes) -> dict[str, Any]:
+    """The result is shared, so never change it."""
     text = data.decode(json.detect_encoding(data), "replace")
     try:
         # Hand-edited descriptors often have trailing commas, which Unreal accepts.

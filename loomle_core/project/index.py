@@ -1,5 +1,6 @@
 """The project's assets, kept in SQLite and compared with the disk before every answer."""
 
+import json
 import os
 import sqlite3
 import threading
@@ -14,7 +15,7 @@ from loomle_core.folders import cache_dir
 from loomle_core.package import PackageError
 from loomle_core.progress import report_progress
 from loomle_core.project import index_store, index_trigrams, index_uses
-from loomle_core.project.index_records import AssetRecord, Unreadable, read_records
+from loomle_core.project.index_records import COLUMNS, AssetRecord, Unreadable, read_records
 from loomle_core.project.index_search import Selection, search
 from loomle_core.project.index_sweep import UNSETTLED, is_package_file, sweep
 from loomle_core.project.index_update import remove, update
@@ -52,6 +53,7 @@ class AssetIndex:
         self._closed_folders: dict[str, str] = {}
         self._files_seen = self._purges = 0
         self._next_watch_attempt = 0.0
+        self._counted: tuple[object, tuple[object, int, int]] = None, (None, 0, 0)
         self.searched_names: dict[tuple[str, str], int] = {}
         """By (reader, name): the package id up to which all that hold the name have been read."""
         self.long_running = False
@@ -93,16 +95,42 @@ class AssetIndex:
         (release,) = self._ask(lambda db: db.execute(query).fetchone())
         return divmod(release, 1000) if release else None
 
-    def generation(self) -> tuple[object, ...]:
-        """Differs whenever a package file has come, gone or changed."""
+    def generation(self) -> tuple[object, int, int]:
+        """Differs whenever a package file has come, gone or changed: the database, its last id, and their number."""
         self.refresh()
-        query = "SELECT (SELECT max(id) FROM packages), (SELECT count(*) FROM packages)"
-        return self._ask(lambda db: (db, *db.execute(query).fetchone()))
+
+        def ask(db: sqlite3.Connection) -> tuple[object, int, int]:
+            # Counting takes a while, so first see whether anyone has written at all.
+            writes = db, db.total_changes, db.execute("PRAGMA data_version").fetchone()
+            if writes != self._counted[0]:
+                query = "SELECT (SELECT coalesce(max(id), 0) FROM packages), (SELECT count(*) FROM packages)"
+                last_id, count = db.execute(query).fetchone()
+                self._counted = writes, (db, last_id, count)
+            return self._counted[1]
+
+        return self._ask(ask)
 
     def stamps(self) -> list[tuple[str, int]]:
         """(package name with its suffix, stamp) for each readable package, as of the last question."""
-        rows = self._ask(lambda db: db.execute("SELECT file, stamp FROM packages WHERE cause IS NULL").fetchall())
-        return [(file.decode("utf-8", "surrogatepass"), stamp) for file, stamp in rows]
+        return [(key, stamp) for key, stamp, is_readable in self.files_after(0) if is_readable]
+
+    def files_after(self, package_id: int) -> list[tuple[str, int, bool]]:
+        """The same for the packages that were read after one, each with whether it is readable."""
+        query = "SELECT file, stamp, cause IS NULL FROM packages WHERE id > ?"
+        rows = self._ask(lambda db: db.execute(query, (package_id,)).fetchall())
+        return [(file.decode("utf-8", "surrogatepass"), stamp, is_readable) for file, stamp, is_readable in rows]
+
+    def assets_after(self, package_id: int, class_paths: Collection[str], tag: str) -> list[AssetRecord]:
+        """The assets of those packages that are of one of these classes, or may have this tag."""
+        query = f"""SELECT {COLUMNS} FROM assets WHERE package_id > ? AND (instr(tags, ?) OR instr(other_tags, ?)
+            OR class_path IN (SELECT value FROM json_each(?)))"""
+        values = package_id, tag, tag, json.dumps(list(class_paths))
+        return list(map(AssetRecord._make, self._ask(lambda db: db.execute(query, values).fetchall())))
+
+    def main_classes(self, packages: Collection[str]) -> dict[str, str]:
+        """The class path of each package's main asset, as of the last question."""
+        query = "SELECT class_path FROM assets WHERE path > ?1 || '.' AND path < ?1 || '/' ORDER BY path LIMIT 1"
+        return self._ask(lambda db: {name: found for name in packages for (found,) in db.execute(query, (name,))})
 
     def near(self, path: str, limit: int = 3) -> list[str]:
         """The object paths that a mistaken path or name most likely means."""

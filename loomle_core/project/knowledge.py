@@ -1,8 +1,7 @@
 """What reflection is told about the project: its engine, its saved files, and the types that its packages define."""
 
-import os
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,13 +9,12 @@ from typing import TYPE_CHECKING
 from loomle_core.folders import cache_dir
 from loomle_core.package import Package, Release
 from loomle_core.package.versions import NEWEST
-from loomle_core.project.index import AssetIndex, AssetRecord
-from loomle_core.project.index_sweep import UNSETTLED
+from loomle_core.project.index import AssetIndex
 from loomle_core.project.names import fold
 from loomle_core.project.project import Project
+from loomle_core.project.saved_packages import SavedPackages
 from loomle_core.reflection.authored import Listed, headings_in
 from loomle_core.reflection.engines import EngineSearch, find_engine
-from loomle_core.reflection.model import Heading, Kind
 from loomle_core.reflection.natives import NativeSources
 from loomle_core.reflection.types import short_name
 
@@ -24,17 +22,13 @@ if TYPE_CHECKING:
     from loomle_core.project.workspace import Workspace
 
 _RELEASE = re.compile(r"(?:UE_)?([4-9])\.([0-9]{1,2})(?:\.[0-9]+)?(?:EA)?")
-_USER_TYPES: dict[str, Kind] = {
-    "/Script/Engine.UserDefinedStruct": "struct",
-    "/Script/CoreUObject.UserDefinedStruct": "struct",
-    "/Script/Engine.UserDefinedEnum": "enum",
-}
 
 
 class ProjectSite:
     """Lives as long as the process. What it reads from the disk holds until the next `begin_request`."""
 
-    def __init__(self, project: Project, index: AssetIndex) -> None:
+    def __init__(self, project: Project, index: AssetIndex, open_package: Callable[[str, bytes], Package]) -> None:
+        self.open_package = open_package
         self.project = project
         self.root = project.root
         self.sources = NativeSources(self)
@@ -42,13 +36,12 @@ class ProjectSite:
         """The saved files and staged revisions that it was made from, and the listing."""
         self._index = index
         self._association: str | None = None
-        self._files: tuple[Hashable, Mapping[str, tuple[Path, Hashable]]] = None, {}
-        self._saved_types: tuple[object, Mapping[str, Listed]] = None, {}
+        self._saved = SavedPackages(project.mounts, index)
         self.engine = EngineSearch()
         self.begin_request()
 
     def begin_request(self) -> None:
-        for name in ("release", "_plugin_roots", "_package_files"):
+        for name in ("release", "_plugin_roots", "saved"):
             self.__dict__.pop(name, None)
         if (association := self.project.engine_association) != self._association:
             self._association, self.engine = association, find_engine(self.root, association)
@@ -81,50 +74,20 @@ class ProjectSite:
     def plugin_roots(self) -> Sequence[Path]:
         return self._plugin_roots
 
-    def package_files(self) -> Mapping[str, tuple[Path, Hashable]]:
-        return self._package_files
+    def package_files(self) -> Mapping[str, tuple[str, Hashable]]:
+        return self.saved.files
 
-    def package_classes(self) -> Mapping[str, str]:
-        return {each.package: short_name(each.class_path) for each in reversed(list(self._index.assets()))}
+    def package_classes(self, names: Collection[str]) -> Mapping[str, str]:
+        return {name: short_name(path) for name, path in self._index.main_classes(names).items()}
 
-    def saved_types(self) -> Mapping[str, Listed]:
-        files = self.package_files()
-        if self._saved_types[0] is not files:
-            records = [*self._index.assets(tag="ParentClass"), *self._index.assets(_USER_TYPES)]
-            found = ((_heading(each), files.get(each.package, (None, None))[1]) for each in records)
-            self._saved_types = files, {each.path.lower(): Listed(each, stamp) for each, stamp in found if each}
-        return self._saved_types[1]
+    @cached_property
+    def saved(self) -> SavedPackages:
+        self._saved.update()
+        return self._saved
 
     @cached_property
     def _plugin_roots(self) -> list[Path]:
         return [plugin.root for plugin in self.project.plugins]
-
-    @cached_property
-    def _package_files(self) -> Mapping[str, tuple[Path, Hashable]]:
-        if (generation := self._index.generation()) != self._files[0]:
-            mounts = self.project.mounts
-            contents = {each.name: mounts.content_of(each) for each in mounts.current() if not each.is_engine}
-            files: dict[str, tuple[Path, Hashable]] = {}
-            for key, stamp in self._index.stamps():
-                _, mount, relative = key.split("/", 2)
-                if mount in contents:
-                    # A file written a moment ago could change again and keep its time.
-                    settled = stamp if stamp != UNSETTLED else int.from_bytes(os.urandom(7))
-                    files[key.rpartition(".")[0]] = contents[mount] / relative, settled
-            self._files = generation, self._files[1] if files == self._files[1] else files
-        return self._files[1]
-
-
-def _heading(record: AssetRecord) -> Heading | None:
-    if kind := _USER_TYPES.get(record.class_path):
-        return Heading(record.path, kind, "")
-    if not record.class_path.endswith("Blueprint"):
-        return None
-    tags = record.tags
-    generated, parent = (tags.get(key, "").rstrip("'").rpartition("'")[2] for key in ("GeneratedClass", "ParentClass"))
-    name = short_name(generated) if "." in generated else f"{record.name}_C"
-    kind = "interface" if tags.get("BlueprintType", "").endswith("Interface") else "class"
-    return Heading(f"{record.package}.{name}", kind, parent if "." in parent else None)
 
 
 class WorkspaceAssets:
@@ -142,6 +105,9 @@ class WorkspaceAssets:
 
     def revision(self, name: str) -> str | None:
         return self._workspace.revision(name)
+
+    def spelling(self, name: str) -> str:
+        return self._workspace.state(name).name
 
     def drafts(self) -> Mapping[str, Package]:
         return self._workspace.drafts
@@ -161,12 +127,14 @@ class WorkspaceAssets:
     @cached_property
     def _listing(self) -> Mapping[str, Listed]:
         workspace, site = self._workspace, self._site
-        saved, staged = site.saved_types(), tuple(workspace.staged.values())
+        saved, staged = site.saved.types, tuple(workspace.staged.values())
         if site.listing[0] is not saved or site.listing[1] != staged:
             states = [workspace.state(each.package) for each in staged if self.is_mounted(each.package)]
             names = {state.name.lower() for state in states}
-            listing = {key: each for key, each in saved.items() if key.partition(".")[0] not in names}
+            edited: dict[str, Listed] = {}
             for content in filter(None, (state.current for state in states)):
-                listing |= {each.path.lower(): Listed(each, content.revision) for each in headings_in(content.package)}
+                edited |= {each.path.lower(): Listed(each, content.revision) for each in headings_in(content.package)}
+            kept = {key: each for key, each in saved.items() if key in edited or key.partition(".")[0] not in names}
+            listing = kept | edited
             site.listing = saved, staged, listing
         return site.listing[2]

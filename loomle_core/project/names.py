@@ -82,3 +82,8 @@ def right_form(text: str) -> str:
     else:
         return _RIGHT_FORM
     return _RIGHT_FORM if path == text or _FORBIDDEN.search(path) else f'Write it as "{path}".'
+
+
+def tagged_path(text: str) -> str:
+    """The object path in a registry tag's value, such as `/Script/CoreUObject.Class'/Script/Engine.Actor'`."""
+    return text.rstrip("'").rpartition("'")[2].strip('"')

@@ -3,7 +3,7 @@
 from loomle_core.project.index import AssetRecord, Selection, Unreadable
 from loomle_core.project.index_records import INTERNAL_TAGS, records_of
 from loomle_core.project.index_uses import Use
-from loomle_core.project.names import fold, split_object_path
+from loomle_core.project.names import fold, split_object_path, tagged_path
 from loomle_core.project.project import Project
 from loomle_core.project.uses import Declaration, Link, Site, UseFinder
 from loomle_core.project.workspace import Workspace
@@ -23,4 +23,5 @@ __all__ = [
     "fold",
     "records_of",
     "split_object_path",
+    "tagged_path",
 ]

@@ -44,6 +44,7 @@ class State:
     saved: Content | None
     staged: Staged | None
     current: Content | None
+    was_cached: bool = False
 
     @property
     def is_conflicted(self) -> bool:
@@ -59,7 +60,7 @@ class Store:
         self.project = project
         self.ledger = Ledger(project)
         self.index = AssetIndex(project)
-        self.site = ProjectSite(project, self.index)
+        self.site = ProjectSite(project, self.index, self._open)
         self._cache: OrderedDict[tuple[str, bool], Content] = OrderedDict()
         self._cached_bytes = 0
 
@@ -67,8 +68,9 @@ class Store:
         staged = staged_now.get(fold(name))
         found = self.project.mounts.locate(name)
         name, file = found or (staged.package if staged else name, None)
+        was_cached = self.is_cached(name)
         saved = self._saved(name, file) if file else None
-        state = State(name, file, saved, staged, saved)
+        state = State(name, file, saved, staged, saved, was_cached)
         if staged and not state.is_conflicted:
             state.current = self._staged(name, staged) or (self._saved(name, file) if file else None)
         return state
@@ -85,15 +87,24 @@ class Store:
             self._cached_bytes -= len(self._cache.popitem(last=False)[1].data)
         return content
 
+    def forget(self, name: str) -> None:
+        if content := self._cache.pop((name, False), None):
+            self._cached_bytes -= len(content.data)
+
+    def _open(self, name: str, data: bytes) -> Package:
+        """One that a request has already decoded, if there is one with these bytes."""
+        return self._content(name, data).package
+
+    def _content(self, name: str, data: bytes) -> Content:
+        # Comparing the bytes costs microseconds and, unlike a time stamp, cannot be fooled.
+        known = (self._cache.get((name, staged)) for staged in (False, True))
+        return next((each for each in known if each and each.data == data), None) or Content(name, data)
+
     def _saved(self, name: str, file: Path) -> Content | None:
         if file.stat().st_size > MAX_PACKAGE_BYTES:
             raise SalError("validation.package_invalid", f"{name} is over the limit of 1 GiB for one package.")
-        # Comparing the bytes costs microseconds and, unlike a time stamp, cannot be fooled.
         data = read_if_present(file)
-        if data is None:
-            return None
-        known = (self._cache.get((name, staged)) for staged in (False, True))
-        return self.remember(next((each for each in known if each and each.data == data), Content(name, data)), False)
+        return None if data is None else self.remember(self._content(name, data), False)
 
     def _staged(self, name: str, staged: Staged) -> Content | None:
         """None if another process has saved or discarded the edits since `staged` was read."""

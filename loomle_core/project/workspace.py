@@ -88,6 +88,10 @@ class Workspace:
     def cascades(self) -> list["Cascade"]:
         return self._plugins.cascades
 
+    def saved_parents(self) -> Mapping[str, str]:
+        """By package name, the path of each saved Blueprint's parent class."""
+        return self.store.site.saved.parents
+
     def dependencies(self, name: str) -> list[Link]:
         """The packages that this one refers to, by name. Native modules (/Script/...) are among them."""
         return links_of(self.read(name), fold(name) in self.drafts)
@@ -182,8 +186,9 @@ class Workspace:
 
     def release(self, name: str) -> None:
         """Stop holding on to a package that was only read. A scan of many calls this to keep memory bounded."""
-        if fold(name) not in self.drafts:
-            self._states.pop(fold(name), None)
+        state = None if fold(name) in self.drafts else self._states.pop(fold(name), None)
+        if state and not state.was_cached:  # or the scan would push out what the agent is working on
+            self.store.forget(state.name)
 
     def state(self, name: str) -> State:
         if (key := fold(name)) not in self._states:

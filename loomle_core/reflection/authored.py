@@ -27,6 +27,9 @@ class Assets(Protocol):
 
     def revision(self, name: str) -> str | None: ...
 
+    def spelling(self, name: str) -> str:
+        """The name in the letter case of its file."""
+
     def drafts(self) -> Mapping[str, Package]:
         """By folded name. They change at any time."""
 

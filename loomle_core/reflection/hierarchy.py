@@ -7,9 +7,11 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
+from ..progress import report_progress
 from ..sal.diagnostics import SalError, closest
 from .authored import Assets, Listed, headings_in, read_definition
 from .blueprints import Part
+from .derived import derived
 from .model import OBJECT_CLASS, Definition, Heading, Kind
 from .natives import Natives, NativeSources
 from .types import short_name
@@ -110,10 +112,10 @@ class Hierarchy:
         native = [each.path for each in self.natives.by_name.get(key, ()) if each.kind in kinds]
         # A type that moved between modules is known under both, but only one of them is declared.
         declared = [path for path in native if (found := self.get(path)) and found.declared] if native[1:] else []
-        authored = (each for each in self._authored_headings() if each.kind in kinds)
-        return (
-            declared or native or [each.path for each in authored if short_name(each.path).lower() in (key, f"{key}_c")]
-        )
+        if native:
+            return declared or native
+        authored = (each for each in self._authored_headings(key) if each.kind in kinds)
+        return [each.path for each in authored if short_name(each.path).lower() in (key, f"{key}_c")]
 
     def _authored(self, path: str, parts: Part, only: str) -> Definition | str | None:
         package_name, _, name = path.partition(".")
@@ -129,10 +131,32 @@ class Hierarchy:
         revision, key = self.assets.revision(package_name), ("read", path.lower())
         known: tuple[str | None, Definition | str | None] | None = self.natives.memo.get(key)
         if known is None or known[0] != revision:
-            # Reading a widget asks about the classes in its tree, which may lead back here.
-            self._read[path.lower()] = self._from_package(package_name, name, Part.OUTLINE)
-            known = self.natives.memo[key] = revision, self._from_package(package_name, name, Part.ALL)
+            known = self.natives.memo[key] = revision, revision and self._stored(path, package_name, name, revision)
         return known[1]
+
+    def _stored(self, path: str, package_name: str, name: str, revision: str) -> Definition | str | None:
+        """It depends on the package's bytes, and on which of its widget classes are variables by default."""
+        Stored = tuple[Definition | str | None, dict[str, bool | None]]
+        key = path.lower()
+
+        def read() -> Stored:
+            asked: dict[str, bool | None] = {}
+
+            def is_variable(cls: str) -> bool | None:
+                return asked.setdefault(cls, self._is_variable_by_default(cls))
+
+            # The classes in a widget's tree may lead back here.
+            self._read[key] = self._from_package(package_name, name, Part.OUTLINE)
+            package = self.assets.package(package_name) if self._read[key] else None
+            return read_definition(package, name, Part.ALL, is_variable) if package else None, asked
+
+        def holds(stored: Stored) -> bool:
+            self._read[key] = stored[0]
+            return all(self._is_variable_by_default(cls) == answer for cls, answer in stored[1].items())
+
+        return derived(("authored", self.site.root, key), (self.assets.spelling(package_name), revision), read, holds)[
+            0
+        ]
 
     def _from_package(self, package_name: str, name: str, parts: Part, only: str = "") -> Definition | str | None:
         try:
@@ -256,21 +280,27 @@ class Hierarchy:
 
     def native_definitions(self) -> Iterator[Definition]:
         """Slow: use it inside `cached`."""
-        return filter(None, (self.natives.get(each.path) for each in list(self.natives.headings.values())))
+        headings = list(self.natives.headings.values())
+        for done, heading in enumerate(headings):
+            report_progress("Reading native types", done, len(headings))
+            yield from filter(None, [self.natives.get(heading.path)])
 
     def authored_definitions(self) -> Iterator[Definition]:
         """The project's own. The first call opens every Blueprint; later ones open those that changed."""
-        listing = self.assets.listing()
-        for heading in self._authored_headings():
+        listing, headings = self.assets.listing(), self._authored_headings()
+        for done, heading in enumerate(headings):
             package_name, key = heading.path.partition(".")[0], heading.path.lower()
             if self.assets.is_draft(package_name):
                 yield from filter(None, [self.get(heading.path)])
-            elif not self.assets.is_engine_content(package_name):
-                known = self.natives.memo.get(("listed", key))
-                if known is None or known[0] != listing[key].stamp:
-                    known = self.natives.memo["listed", key] = listing[key].stamp, self.get(heading.path)
-                    self.assets.release(package_name)
-                yield from filter(None, known[1:])
+                continue
+            known = self.natives.memo.get(("listed", key))
+            if known is None or known[0] != listing[key].stamp:
+                report_progress("Reading Blueprints", done, len(headings))
+                found = None if self.assets.is_engine_content(package_name) else self.get(heading.path)
+                known = self.natives.memo["listed", key] = listing[key].stamp, found
+                self.assets.release(package_name)
+            if known[1]:
+                yield known[1]
 
     def cached(self, key: Hashable, build: Callable[[], T], *, authored: bool = False) -> T:
         """`build()`, kept across requests until a native fact changes, or with `authored` until any fact does.
@@ -292,8 +322,9 @@ class Hierarchy:
 
         return self.cached("headings", lambda: list(map(completed, self.natives.headings.values())))
 
-    def _authored_headings(self) -> list[Heading]:
-        saved = [each.heading for each in self.assets.listing().values()]
+    def _authored_headings(self, word: str = "") -> list[Heading]:
+        """At least those with the word in their lower-case path."""
+        saved = [each.heading for key, each in self.assets.listing().items() if word in key]
         if drafts := self.assets.drafts():
             saved = [each for each in saved if not self.assets.is_draft(each.path.partition(".")[0])]
             saved += [heading for draft in drafts.values() for heading in headings_in(draft)]

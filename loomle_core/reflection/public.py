@@ -5,6 +5,7 @@ from .context import ReflectedContext
 from .conversion import fits_pin, from_field, from_pin_type, from_property_type
 from .default_text import as_export_text, default_text, quaternion, rotator_angles
 from .defaults import Archetype, Defaults, subobject_archetypes
+from .derived import derived
 from .facade import Reflection
 from .flags import CLASS, CPF, FUNC, flag_text
 from .model import OBJECT_CLASS, Definition, EnumEntry, Function, Heading, Origin, Parameter, Property, Subobject
@@ -32,6 +33,7 @@ __all__ = [
     "as_export_text",
     "blueprint_of",
     "default_text",
+    "derived",
     "fits_pin",
     "flag_text",
     "from_field",

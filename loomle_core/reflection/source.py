@@ -6,11 +6,11 @@ per project and process, and must be cheap.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from ..package import Release
+from ..package import Package, Release
 from .model import Definition, Heading
 
 
@@ -39,14 +39,18 @@ class Site(Protocol):
     def plugin_roots(self) -> Sequence[Path]:
         """The folders of the project's own plugins."""
 
-    def package_files(self) -> Mapping[str, tuple[Path, Hashable]]:
+    def package_files(self) -> Mapping[str, tuple[str, Hashable]]:
         """The project's packages by name, each with its file and a stamp that changes when the file does.
 
-        While nothing changes this is the same object, so `is` tells that there is nothing to do.
+        While nothing changes this is the same object, so `is` tells that there is nothing to do. So is each entry.
         """
 
-    def package_classes(self) -> Mapping[str, str]:
-        """The short class name of each package's main asset, by package name."""
+    def package_classes(self, names: Collection[str]) -> Mapping[str, str]:
+        """The short class name of each of these packages' main asset."""
+
+    @property
+    def open_package(self) -> Callable[[str, bytes], Package]:
+        """From a name and a file's bytes, a package that must not be changed."""
 
 
 class Source(Protocol):

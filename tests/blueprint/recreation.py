@@ -1,6 +1,7 @@
 """Removing a real node, making it again and relinking it, through `wiring` alone."""
 
 import os
+from pathlib import Path
 
 from loomle_blueprint import wiring
 from loomle_blueprint.kinds import NodeKinds
@@ -29,7 +30,7 @@ def blueprints_of(session):
     prefix = f"projects/{session.root.name}/"
     files = {CORPUS / row["path"] for row in census() if row["graphs"] and row["path"].startswith(prefix)}
     site = site_of(session)
-    return sorted(name for name, (file, _) in site.package_files().items() if file in files)
+    return sorted(name for name, (file, _) in site.package_files().items() if Path(file) in files)
 
 
 def editable_nodes(package):

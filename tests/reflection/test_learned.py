@@ -114,9 +114,10 @@ def site(tmp_path):
     """The packages of a real project, of which a test may replace some."""
     content = NARXIM / "Content"
     files = {f"/Game/{file.relative_to(content).as_posix()[:-7]}": (file, 0) for file in content.rglob("*.uasset")}
-    site = SimpleNamespace(cache_dir=tmp_path / "cache", release=(5, 5), files=files)
+    site = SimpleNamespace(root=NARXIM, cache_dir=tmp_path / "cache", release=(5, 5), files=files)
     site.package_files = lambda: site.files
-    site.package_classes = lambda: {name: "Texture2D" if "/T_" in name else "Blueprint" for name in site.files}
+    site.package_classes = lambda names: {name: "Texture2D" if "/T_" in name else "Blueprint" for name in names}
+    site.open_package = lambda name, data: Package.from_bytes(data, name)
     return site
 
 

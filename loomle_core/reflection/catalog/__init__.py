@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from ...package import Release
+from ..derived import derived
 from ..model import Definition, Heading, Kind, Origin
 from ..source import Site
 from .facts import Fact
@@ -22,6 +23,7 @@ WRITTEN = Path(__file__).parent / "written"
 GENERATED = Path(__file__).parent / "generated"
 
 _ORIGIN = Origin("catalog")
+_QUICKER_TO_PARSE = 80
 _BLOCK_START = re.compile(r"\n(?=[a-z])")
 _HEADING = re.compile(r"(\w+) +([\w./]+(?::\w+)?)(?: *: *([\w./]+))?(.*)")
 
@@ -71,8 +73,15 @@ class Catalog:
     def get(self, path: str) -> Definition | None:
         key = path.lower()
         if key not in self._definitions:
-            self._definitions[key] = assemble(self.facts(key), self.release)
+            size = sum(len(block.text) for block in _blocks(self._folders).get(key, ()))
+            if size > _QUICKER_TO_PARSE and self._folders == (WRITTEN, GENERATED) and not self._without:
+                self._definitions[key] = derived(("catalog", key, self.release), (), lambda: self._parse(key))
+            else:
+                self._definitions[key] = self._parse(key)
         return self._definitions[key]
+
+    def _parse(self, key: str) -> Definition | None:
+        return assemble(self.facts(key), self.release)
 
     def facts(self, path: str) -> list[Fact]:
         """The lines about a type, for all releases."""

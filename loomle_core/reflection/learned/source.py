@@ -11,13 +11,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from ...package import Package, PackageError, Release
+from ...package import PackageError, Release
 from ...package.scan import read_imports
 from ...progress import report_progress
 from ..catalog import catalog_of
 from ..catalog.facts import Fact
 from ..catalog.merging import assemble
 from ..catalog.reading import read_block
+from ..derived import derived
 from ..model import Definition, Function, Heading, Origin
 from ..source import Site
 from ..types import short_name
@@ -26,10 +27,12 @@ from .notebook import ORIGIN, can_teach, imported_kind, is_native
 from .store import FORMAT, Imported, Importer, Store
 
 T = TypeVar("T")
+Files = Mapping[str, tuple[str, Hashable]]
 
 READ_WHOLE_UP_TO = 24 << 20
 """Bytes of a type's importers. Past this, only those are read that are worth the wait."""
 _FILES_PER_TRANSACTION = 500
+_FEW = 4
 
 
 class LearnedSource:
@@ -39,8 +42,7 @@ class LearnedSource:
         """Names of packages from which nothing is learned. It may be assigned between requests."""
         self._store: Store | None = None
         self._in_memory = False
-        self._files: Mapping[str, tuple[Path, Hashable]] | None = None
-        self._stamps: dict[str, str] = {}
+        self._files: Files | None = None
         self._revision = 0
         self._made: dict[str, tuple[object, Definition | None]] = {}
 
@@ -61,7 +63,11 @@ class LearnedSource:
             return None
         # The same object for the same sightings, so that a save costs only the types that its package shows.
         if path not in self._made or self._made[path][0] != (release, rows):
-            self._made[path] = (release, rows), self._definition(path, rows, known)
+            key = "learned", self._site.root, path
+            self._made[path] = (
+                (release, rows),
+                derived(key, (release, rows), lambda: self._definition(path, rows, known)),
+            )
         return self._made[path][1]
 
     def _definition(
@@ -94,19 +100,40 @@ class LearnedSource:
     def _current(self, file: Path | None) -> Store:
         store = self._store = self._store or Store(file)
         if (files := self._site.package_files()) is not self._files:
-            stamps, stored = {name: repr(stamp) for name, (_, stamp) in files.items()}, store.stamps()
-            if gone := stored.keys() - stamps.keys():
-                store.drop(gone)
-            changed = [name for name, stamp in stamps.items() if stored.get(name) != stamp]
-            classes = self._site.package_classes() if changed else {}
-            for done in range(0, len(changed), _FILES_PER_TRANSACTION):
-                if len(changed) > _FILES_PER_TRANSACTION:
-                    report_progress("Listing the native types that assets use", done, len(changed))
-                batch = changed[done : done + _FILES_PER_TRANSACTION]
-                store.add([(name, stamps[name], *_listing(name, files[name][0], classes.get(name))) for name in batch])
-            self._revision += stamps != self._stamps
-            self._files, self._stamps = files, stamps
+            before, self._files = self._files, None
+            changed = [name for name, entry in files.items() if not before or before.get(name) is not entry]
+            if before and len(changed) <= _FEW and before.keys() == files.keys() and not store.was_written_by_others():
+                # Most saves show nothing new, and then all that was derived from this source can stay.
+                news = [self._relearn(store, name, files) for name in changed]
+                self._revision += any(news)
+            else:
+                self._revision += 1
+                self._catch_up(store, files)
+            self._files = files
         return store
+
+    def _catch_up(self, store: Store, files: Files) -> None:
+        store.was_written_by_others()
+        stored = store.stamps()
+        if gone := stored.keys() - files.keys():
+            store.drop(gone)
+        changed = [name for name, (_, stamp) in files.items() if stored.get(name) != repr(stamp)]
+        for done in range(0, len(changed), _FILES_PER_TRANSACTION):
+            if len(changed) > _FILES_PER_TRANSACTION:
+                report_progress("Listing the native types that assets use", done, len(changed))
+            self._list(store, changed[done : done + _FILES_PER_TRANSACTION], files)
+
+    def _list(self, store: Store, names: Sequence[str], files: Files) -> None:
+        classes = self._site.package_classes(names)
+        store.add([(name, repr(files[name][1]), *_listing(name, files[name][0], classes.get(name))) for name in names])
+
+    def _relearn(self, store: Store, name: str, files: Files) -> bool:
+        """Whether the changed package shows anything else than it did."""
+        before = store.all_about(name)
+        self._list(store, [name], files)
+        if before.is_read:
+            self._read(store, name, files)
+        return store.all_about(name) != before
 
     def _sightings(self, store: Store, path: str, known: Definition | None) -> list[tuple[str, str, Release, str]]:
         files = self._site.package_files()
@@ -116,23 +143,26 @@ class LearnedSource:
         unread = [each.package for each in _worth_reading(importers, known) if not each.is_read]
         for done, name in enumerate(unread):
             report_progress(f"Learning {short_name(path)} from saved assets", done, len(unread))
-            self._read(store, name, files[name][0])
+            self._read(store, name, files)
         return [row for row in store.sightings(path, short_name(path)) if row[0] not in self.without]
 
-    def _read(self, store: Store, name: str, file: Path) -> None:
+    def _read(self, store: Store, name: str, files: Files) -> None:
         from .learner import learn_as_text
 
+        file, stamp = files[name]
         try:
-            package = Package.from_bytes(file.read_bytes(), name)
+            package = self._site.open_package(name, Path(file).read_bytes())
         except OSError:
             return  # perhaps only for the moment
         except PackageError as error:
-            store.add_sightings(name, self._stamps[name], (0, 0), {}, str(error))
+            store.add_sightings(name, repr(stamp), (0, 0), {}, str(error))
         else:
-            store.add_sightings(name, self._stamps[name], package.version.engine, learn_as_text(package))
+            if learn_as_text not in package.memo:
+                package.memo[learn_as_text] = learn_as_text(package)
+            store.add_sightings(name, repr(stamp), package.version.engine, package.memo[learn_as_text])
 
 
-def _listing(name: str, file: Path, asset_class: str | None) -> tuple[int, list[Imported]]:
+def _listing(name: str, file: str, asset_class: str | None) -> tuple[int, list[Imported]]:
     """A package's size and the native types that it imports. The index reports files that cannot be read."""
     if asset_class is None or not can_teach(name, asset_class):
         return 0, []

@@ -47,6 +47,11 @@ class Importer(NamedTuple):
     functions: frozenset[str]
 
 
+class Known(NamedTuple):
+    is_read: bool
+    rows: set[tuple[object, ...]]
+
+
 def _stored(name: str) -> bytes:
     """File names need not be valid Unicode."""
     return name.encode("utf-8", "surrogatepass")
@@ -64,6 +69,7 @@ class Store:
         self._db = sqlite3.connect(
             file or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
+        self._data_version: object = None
         try:
             self._db.executescript(_TABLES)
         except sqlite3.Error:
@@ -82,6 +88,19 @@ class Store:
 
     def stamps(self) -> dict[str, str]:
         return {_loaded(name): stamp for name, stamp in self._db.execute("SELECT name, stamp FROM packages")}
+
+    def was_written_by_others(self) -> bool:
+        """Since this was last asked."""
+        before, self._data_version = self._data_version, self._db.execute("PRAGMA data_version").fetchone()
+        return bool(before != self._data_version)
+
+    def all_about(self, name: str) -> Known:
+        """What a package adds to the answers."""
+        query = "SELECT id, is_read, problem FROM packages WHERE name = ?"
+        package, is_read, problem = self._db.execute(query, (_stored(name),)).fetchone() or (0, False, None)
+        imports = self._db.execute("SELECT type, functions FROM imports WHERE package = ?", (package,)).fetchall()
+        sightings = self._db.execute("SELECT path, major, minor, text FROM sightings WHERE package = ?", (package,))
+        return Known(bool(is_read), {(problem,), *imports, *sightings})
 
     def drop(self, names: Iterable[str]) -> None:
         with self._writing() as db:

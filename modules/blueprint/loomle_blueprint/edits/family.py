@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from loomle_blueprint.model import Blueprint, blueprint_in, lineage
-from loomle_core.api import SalError, Workspace, fold
+from loomle_core.api import SalError, Workspace, fold, tagged_path
 
 
 def native_ancestor(workspace: Workspace, blueprint: Blueprint) -> str | None:
@@ -14,7 +14,7 @@ def native_ancestor(workspace: Workspace, blueprint: Blueprint) -> str | None:
     if parent and parent.path.startswith("/Script/"):
         return parent.path
     recorded = (record.tags.get("NativeParentClass") for record in eldest.package.registry)
-    return next((_tagged_path(text) for text in recorded if text), None)
+    return next((tagged_path(text) for text in recorded if text), None)
 
 
 def descendants(workspace: Workspace, blueprint: Blueprint) -> Iterator[Blueprint]:
@@ -32,18 +32,14 @@ def descendants(workspace: Workspace, blueprint: Blueprint) -> Iterator[Blueprin
 
 
 def _children_by_parent(workspace: Workspace) -> dict[str, list[str]]:
-    parents = {fold(each.package): (each.package, each.tags) for each in workspace.index.assets(tag="ParentClass")}
+    parents = dict(workspace.saved_parents())
     for name in workspace.unsaved():
-        records = workspace.read(name).registry
-        parents[fold(name)] = name, next((each.tags for each in records if "ParentClass" in each.tags), {})
+        tags = (each.tags["ParentClass"] for each in workspace.read(name).registry if "ParentClass" in each.tags)
+        parents[name] = tagged_path(next(tags, ""))
     children = defaultdict(list)
-    for name, tags in parents.values():
-        children[fold(_tagged_path(tags.get("ParentClass", "")).partition(".")[0])].append(name)
+    for name, parent in sorted(parents.items()):
+        children[fold(parent.partition(".")[0])].append(name)
     return children
-
-
-def _tagged_path(text: str) -> str:
-    return text.rstrip("'").rpartition("'")[2].strip('"')
 
 
 def _read(workspace: Workspace, name: str) -> Blueprint | None:

@@ -1,6 +1,6 @@
 """The offers as one graph sees them: which it can use, how near each is, and what each is called."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -69,8 +69,9 @@ class Menu:
 
     # Listing.
 
-    def offers(self) -> list[Offer]:
-        return [*FIXED.values(), *self._locals(), *stock.project_offers(self.workspace), *self._inputs()]
+    def offers(self, parts: Sequence[str] = ()) -> list[Offer]:
+        """At least those whose text holds all the `parts`."""
+        return [*FIXED.values(), *self._locals(), *stock.project_offers(self.workspace, parts), *self._inputs()]
 
     def _inputs(self) -> list[Offer]:
         return [*key_offers(), *axis_offers(), *mapping_offers(self.reflection)]

@@ -115,7 +115,7 @@ def _guessed(menu: Menu, entry_id: str) -> Choice | None:
     if verb in ("get", "set") and "." not in argument:
         _require_exposed(menu, verb, name)
     search = Search(name)
-    near = [(offer, menu.nearness(offer)) for offer in search.matches(menu.offers())]
+    near = [(offer, menu.nearness(offer)) for offer in search.matches(menu.offers(search.parts))]
     usable = [(offer, nearness) for offer, nearness in near if nearness is not None]
     if "." not in argument:
         spellings = (search.whole, squeeze(verb) + search.whole)

@@ -2,45 +2,70 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import Node, blueprint_in
-from loomle_core.api import PackageError, SalError, Workspace, from_pin_type
+from loomle_core.api import PackageError, SalError, Workspace, derived, from_pin_type, report_progress
 from loomle_graph.palette.offers import Offer
 from loomle_graph.palette.recipes import BUILT_CLASSES
 
 _NEVER = {"K2Node_FunctionEntry", "K2Node_Tunnel", "K2Node_Composite", "K2Node_MathExpression"}
+_UNSAMPLED = ",".join(sorted(BUILT_CLASSES | _NEVER))
+
+
+@dataclass(slots=True)
+class _Samples:
+    stamp: object
+    sorts: set[tuple[str, str]]
+    """The class and title of each. A package with none that is new need not be opened."""
+    offers: list[Offer] | None = None
 
 
 def sample_offers(workspace: Workspace) -> Iterator[Offer]:
     """One for each class and title, from the first Blueprint that has such a node."""
     reflection = workspace.reflection
-    found: dict[str, tuple[object, list[Offer]]] = reflection.cached("graph.samples", dict)
-    offered = set()
-    for key, listed in sorted(reflection.assets.listing().items()):
+    known: dict[str, _Samples] = reflection.cached("graph.samples", dict)
+    listing, offered = sorted(reflection.assets.listing().items()), set[tuple[str, str]]()
+    for done, (key, listed) in enumerate(listing):
         name = listed.heading.path.partition(".")[0]
-        if listed.heading.kind != "class" or reflection.assets.is_engine_content(name):
-            continue
-        if key not in found or found[key][0] != listed.stamp:
-            found[key] = listed.stamp, []
-            with suppress(SalError, PackageError):
-                found[key][1].extend(_offers_in(workspace, name))
+        if key not in known or known[key].stamp != listed.stamp:
+            report_progress("Looking for nodes to copy", done, len(listing))
+            has_some = listed.heading.kind == "class" and not reflection.assets.is_engine_content(name)
+            known[key] = _Samples(listed.stamp, _sorts_in(workspace, name) if has_some else set())
             workspace.release(name)
-        for offer in found[key][1]:
+        if (samples := known[key]).sorts <= offered:
+            continue
+        if samples.offers is None:
+            samples.offers = _offers_in(workspace, name)
+            workspace.release(name)
+        for offer in samples.offers:
             if (offer.keywords, offer.label) not in offered:
                 offered.add((offer.keywords, offer.label))
                 yield offer
 
 
-def _offers_in(workspace: Workspace, name: str) -> Iterator[Offer]:
-    kinds = NodeKinds(workspace)
-    for node in sorted(_samples(workspace, name), key=lambda node: len(node.pins)):
-        yield sample_offer(kinds, node)
+def _sorts_in(workspace: Workspace, name: str) -> set[tuple[str, str]]:
+    def read() -> set[tuple[str, str]]:
+        return {(offer.keywords, offer.label) for offer in _offers_in(workspace, name)}
+
+    with suppress(SalError):
+        basis = workspace.revision(name), workspace.engine_version, _UNSAMPLED
+        return derived(("graph.samples", workspace.project.id, name), basis, read)
+    return set()
+
+
+def _offers_in(workspace: Workspace, name: str) -> list[Offer]:
+    kinds, offers = NodeKinds(workspace), []
+    with suppress(SalError, PackageError):
+        for node in sorted(_samples(workspace, name), key=lambda node: len(node.pins)):
+            offers.append(sample_offer(kinds, node))
+    return offers
 
 
 def _samples(workspace: Workspace, name: str) -> Iterator[Node]:
     package = workspace.read(name)
-    classes = {each.class_name for each in package.exports if "K2Node" in each.class_name} - BUILT_CLASSES - _NEVER
+    classes = {each.class_name for each in package.exports_of(lambda cls: "K2Node" in cls)} - BUILT_CLASSES - _NEVER
     if classes and (blueprint := blueprint_in(package)):
         for graph in blueprint.graphs:
             yield from graph.nodes_of(*classes) if graph.is_k2 else ()

@@ -52,7 +52,7 @@ class Context:
         bound = [offer for holder in holders for offer in menu.holders.events(holder)]
         bound += menu.holders.calls(self.holder) if self.holder else ()
         found = []
-        for offer in search.matches([*bound, *menu.offers()]):
+        for offer in search.matches([*bound, *menu.offers(search.parts)]):
             nearness, suits = menu.nearness(offer), fit.of(offer) if fit else 0
             if nearness is None or suits is None:
                 continue

@@ -1,6 +1,9 @@
 """The offers of the whole project. They are kept between requests, since making them takes longer than a search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from loomle_core.api import Definition, Reflection, Type, Workspace, short_name
 from loomle_graph.palette.offers import EXEC, WILDCARD, Offer, offers_of
@@ -8,38 +11,57 @@ from loomle_graph.palette.samples import sample_offers
 
 SUBSYSTEM = "/Script/Engine.Subsystem"
 _INPUT_ACTION = "/Script/EnhancedInput.InputAction"
-_made: dict[str, tuple[Definition, list[Offer]]] = {}
 
 
-def project_offers(workspace: Workspace) -> list[Offer]:
+class Shelf(NamedTuple):
+    """Some offers, and all their search texts in one, which rules out most shelves at a glance."""
+
+    offers: list[Offer]
+    text: str
+
+    @classmethod
+    def of(cls, offers: Iterable[Offer]) -> "Shelf":
+        listed = list(offers)
+        return cls(listed, "\n".join([each.text for each in listed]))
+
+
+_made: dict[str, tuple[Definition, Shelf]] = {}
+
+
+def project_offers(workspace: Workspace, parts: Sequence[str] = ()) -> list[Offer]:
+    """At least those whose text holds all the `parts`."""
     reflection = workspace.reflection
     native = reflection.cached("graph.offers", lambda: list(_native(reflection)))
-    return reflection.cached("graph.offers", lambda: [*_authored(workspace), *native], authored=True)
+    shelves = reflection.cached("graph.offers", lambda: [*_authored(workspace), *native], authored=True)
+    for part in parts:
+        shelves = [each for each in shelves if part in each.text]
+    return list(chain.from_iterable(each.offers for each in shelves))
 
 
-def _offers_of(definition: Definition) -> list[Offer]:
+def _shelf_of(definition: Definition) -> Shelf:
     """Reflection hands out the same Definition for as long as its type is unchanged."""
     known = _made.get(definition.path)
     if known is None or known[0] is not definition:
-        known = _made[definition.path] = definition, offers_of(definition)
+        known = _made[definition.path] = definition, Shelf.of(offers_of(definition))
     return known[1]
 
 
-def _native(reflection: Reflection) -> Iterator[Offer]:
-    for definition in reflection.native_definitions():
-        yield from _offers_of(definition)
+def _native(reflection: Reflection) -> Iterator[Shelf]:
+    yield from map(_shelf_of, reflection.native_definitions())
     for heading in reflection.subclasses(SUBSYSTEM):
         if heading.path.startswith("/Script/") and (subsystem := reflection.get(heading.path)):
-            yield from subsystem_offers(reflection, subsystem)
+            yield Shelf.of(subsystem_offers(reflection, subsystem))
 
 
-def _authored(workspace: Workspace) -> Iterator[Offer]:
-    reflection = workspace.reflection
-    for definition in reflection.authored_definitions():
-        yield from _offers_of(definition)
-    for path in input_actions(workspace):
-        yield from input_offers(path)
-    yield from sample_offers(workspace)
+def _authored(workspace: Workspace) -> Iterator[Shelf]:
+    yield from map(_shelf_of, workspace.reflection.authored_definitions())
+    yield from map(_input_shelf, input_actions(workspace))
+    yield Shelf.of(sample_offers(workspace))
+
+
+@lru_cache(maxsize=8192)
+def _input_shelf(path: str) -> Shelf:
+    return Shelf.of(input_offers(path))
 
 
 def subsystem_offers(reflection: Reflection, subsystem: Definition) -> Iterator[Offer]:
