@@ -43,7 +43,7 @@ class Projects:
         if assets not in self._enlarged:
             root = self._enlarged[assets] = self.copy()
             content = Path(shutil.copytree(root / "Content", root.parent / "Content", copy_function=os.link))
-            for number in range(round(assets / len(list(content.rglob("*.uasset")))) - 1):
+            for number in range(round(assets / len(list(content.rglob("*.u*")))) - 1):
                 shutil.copytree(content, root / f"Content/Copy{number}", copy_function=os.link)
             time.sleep(2)  # the index trusts no time stamp that is younger
         self.forget()

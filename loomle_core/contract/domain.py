@@ -83,6 +83,8 @@ class Domain:
     """Find the Target, reading its package through `workspace.open`, or raise SalError."""
     opens: Callable[[str], bool] = lambda class_path: False
     """Whether an asset of this class can be a Target, for search results to say so."""
+    prepare: "Callable[[Workspace], object] | None" = None
+    """Fills caches while a server that has used this Domain is idle. It must `report_progress` often, to be stopped."""
     examples: Sequence[str] = ()
     """One or two short, whole requests for the descriptions of `sal_query` and `sal_patch`."""
     saved_through: str | None = None

@@ -27,6 +27,7 @@ class FileEngine:
         self._store = Store(project)
         self._store.index.long_running = long_running
         self._turn = threading.RLock()
+        self.domains_used: set[str] = set()
 
     @contextmanager
     def workspace(self, changing: bool = False, patching: bool = False) -> Iterator[Workspace]:
@@ -44,6 +45,7 @@ class FileEngine:
     def query(self, query: Query, text: str) -> Result:
         workspace = request = next_page = failure = None
         domain = self._registry.domain(query.target.target.domain)
+        self.domains_used.add(domain.name)
         try:
             declarations = self._registry.declarations(domain.name)
             with self.workspace() as workspace:
@@ -57,6 +59,7 @@ class FileEngine:
     def patch(self, patch: Patch, text: str, save: bool = False) -> Result:
         workspace = request = failure = None
         domain = self._registry.domain(patch.target.target.domain)
+        self.domains_used.add(domain.name)
         outcome = Outcome()
         try:
             declarations = self._registry.declarations(domain.name)
@@ -71,6 +74,14 @@ class FileEngine:
                 request.out.warn("validation.unsaved_edits", "The edit was applied and is staged, not saved.", "info")
         result = _result(domain, workspace, request, failure.diagnostics if failure else [], text)
         return replace(result, is_error=bool(failure), dry_run=patch.dry_run, valid=not failure, **vars(outcome))
+
+    def prepare(self) -> None:
+        """Fill the caches that later requests are likely to need."""
+        with self.workspace() as workspace:
+            workspace.reflection.prepare()
+            for name in sorted(self.domains_used):
+                if prepare := self._registry.domain(name).prepare:
+                    prepare(workspace)
 
     def close(self) -> None:
         with self._turn:

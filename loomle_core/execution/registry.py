@@ -20,6 +20,7 @@ from loomle_core.contract.operations import Operations
 from loomle_core.contract.references import UseReader
 from loomle_core.execution import builtin, cards, palette
 from loomle_core.folders import cache_dir
+from loomle_core.progress import report_progress
 from loomle_core.sal.diagnostics import SalError
 from loomle_core.sal.model import Target
 from loomle_core.sal.targets import unknown_domain
@@ -97,6 +98,18 @@ class Registry:
             with suppress(SalError):
                 getattr(self, vital)
         return self.plugins
+
+    def preload(self) -> None:
+        """Load now what would load on first use."""
+        for done, (name, domain) in enumerate(self.domains.items()):
+            report_progress("Loading", done, len(self.domains))
+            with suppress(SalError):
+                self.declarations(name)
+                for example in domain.examples:
+                    report_progress("Loading", done, len(self.domains))
+                    self.language.parse(example)
+        with suppress(SalError):
+            _ = self.checks, self.use_readers, self.cascades
 
     def domain(self, name: str) -> Domain:
         if name not in self.domains:

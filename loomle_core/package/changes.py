@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import chain
+from struct import unpack_from
 from typing import TYPE_CHECKING
 
 from .codec import header
@@ -16,6 +18,8 @@ from .versions import GATES, Version, release_streams
 
 if TYPE_CHECKING:
     from .model import Package
+
+_MOST_SEARCHES = 100
 
 
 def no_round_trip(what: str) -> PackageError:
@@ -94,9 +98,23 @@ class Changes:
     def candidates(self, target: Object) -> list[Export]:
         """The live exports that may refer to an object. Most are ruled out without decoding them."""
         if target not in self._candidates:
-            pattern = pack_int(self.encoder.numbering[target])
+            index = self.encoder.numbering[target]
+            if len(self._candidates) > _MOST_SEARCHES and index in self._holders:
+                return self._holders[index]
+            pattern = pack_int(index)
             self._candidates[target] = [export for export, data in self._bytes if pattern in data]
         return self._candidates[target]
+
+    @cached_property
+    def _holders(self) -> dict[int, list[Export]]:
+        """By index, the exports that have it at any offset: one pass in place of a search for each object."""
+        holders: dict[int, list[Export]] = {index: [] for index in self.encoder.numbering.values()}
+        indices = set(holders)
+        for export, data in self._bytes:
+            ints = (unpack_from(f"<{(len(data) - start) // 4}i", data, start) for start in range(min(4, len(data))))
+            for index in indices.intersection(chain.from_iterable(ints)):
+                holders[index].append(export)
+        return holders
 
     @cached_property
     def _bytes(self) -> list[tuple[Export, bytes | bytearray]]:

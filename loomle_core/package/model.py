@@ -45,6 +45,7 @@ class Package:
         self.rewritten: list[Export] = []  # by the latest to_bytes
         self._free_from: dict[tuple[Ref, str], int] = {}  # where unique_name resumes, until a name is given up
         self._turns = count()
+        self.originals: dict[Export, Export] = {}  # in a draft
         self.memo: dict[Any, Any] = {}
         """For views that other layers cache on the package."""
 
@@ -54,6 +55,12 @@ class Package:
         if len(data) > MAX_FILE_SIZE:
             raise too_large()
         return cls(name, data, read_summary(data))
+
+    def draft(self) -> Package:
+        """A copy to edit, of a package that is itself never changed."""
+        copy = Package.from_bytes(self.source.data, self.name)
+        copy.originals = dict(zip(copy.source.exports, self.source.exports, strict=True))
+        return copy
 
     @classmethod
     def new(cls, name: str, engine: Release = (5, 6)) -> Package:

@@ -151,6 +151,14 @@ class Export:
         return self._body is not None
 
     @property
+    def to_read(self) -> Export:
+        """Itself or, if a draft has not touched it, its original. Never keep or change what that holds.
+
+        What a draft decodes is encoded again on writing, and the original is often decoded already.
+        """
+        return self if self._body is not None else self.package.originals.get(self, self)
+
+    @property
     def body(self) -> Body:
         if self._body is None:
             self._body = self.package.source.read_properties(self)

@@ -20,6 +20,7 @@ MAX_BACKUP_BYTES = 512 * 2**20
 LOCK_SECONDS = 60
 
 _SCHEMA = f"""
+PRAGMA page_size = 32768;
 PRAGMA auto_vacuum = FULL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS staged (
@@ -131,9 +132,11 @@ class Ledger:
             for batch in batches:
                 _drop(database, batch)
             total = 0
-            sizes = "SELECT save, total(length(before)) FROM backups GROUP BY save ORDER BY save DESC"
-            for old, size in database.execute(sizes).fetchall():
-                total += size
+            # Summed here, since SQLite would read every backup whole in order to group them.
+            for old, size in sorted(
+                database.execute("SELECT save, length(before) FROM backups"), key=lambda row: -row[0]
+            ):
+                total += size or 0
                 if total > MAX_BACKUP_BYTES and old != save:
                     _forget(database, old)
 

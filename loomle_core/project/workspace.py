@@ -124,10 +124,7 @@ class Workspace:
         if not self.patching:
             raise TypeError("only a Patch can edit a package")
         if fold(name) not in self.drafts:
-            shared = self.read(name)
-            content = self.state(name).current
-            assert content
-            self.drafts[fold(name)] = Package.from_bytes(content.data, shared.name)
+            self.drafts[fold(name)] = self.read(name).draft()
         return self.drafts[fold(name)]
 
     def create(self, package: Package) -> None:

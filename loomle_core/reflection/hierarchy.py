@@ -44,6 +44,15 @@ class Hierarchy:
         """What the sources had to leave out, in sentences."""
         return [gap for source in self.natives.sources for gap in source.gaps()]
 
+    def prepare(self) -> None:
+        """Read now the native types that the project's assets use, which most requests need."""
+        self.assets.listing()
+        _, learned, _ = self.natives.sources
+        used = list(learned.headings())
+        for done, heading in enumerate(used):
+            report_progress("Reading native types", done, len(used))
+            self.natives.get(heading.path)
+
     # Finding.
 
     def get(self, path: str, parts: Part = Part.ALL, only: str = "") -> Definition | None:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -43,6 +44,7 @@ def format_string(text: str) -> str:
     return quoted if quoted.isascii() else quoted.encode("utf-8", "backslashreplace").decode()
 
 
+@lru_cache(maxsize=4096)
 def format_word(word: str) -> str:
     """Bare if it is an identifier, otherwise quoted."""
     return word if is_identifier(word) else format_string(word)
@@ -87,8 +89,10 @@ def _stable(value: StableRef, scope: str = "") -> str:
 
 
 def _member(value: Member) -> str:
-    steps = [f".{format_word(step)}" if isinstance(step, str) else f"[{step}]" for step in value.path]
-    return format_expr(value.object) + "".join(steps)
+    text = format_expr(value.object)
+    for step in value.path:
+        text += f".{format_word(step)}" if isinstance(step, str) else f"[{step}]"
+    return text
 
 
 def _array(items: Sequence[Expr]) -> str:
@@ -114,6 +118,8 @@ _PRINTERS: dict[type, Callable[[Any], str]] = {
 
 
 def format_expr(value: Expr | TargetSelf) -> str:
+    if printer := _PRINTERS.get(type(value)):
+        return printer(value)
     for kind in type(value).__mro__:
         if kind in _PRINTERS:
             return _PRINTERS[kind](value)

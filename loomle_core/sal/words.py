@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 STANDARD_DOMAINS = ("asset", "blueprint", "class", "graph", "state_tree", "widget")
 # Protocol 6 reserves these. An Editor that speaks protocol 5 may still send them as aliases.
@@ -22,6 +23,7 @@ def is_local(word: str) -> bool:
     return is_identifier(word) and word.lower() not in RESERVED
 
 
+@lru_cache(maxsize=4096)
 def alias_for(name: str) -> str:
     """The alias for an object with this native name, before repeats are numbered."""
     alias = _NOT_IDENTIFIER.sub("_", name) or "item"

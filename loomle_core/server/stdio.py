@@ -7,6 +7,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from loomle_core.server.ahead import Ahead
 from loomle_core.server.reports import loomle_version
 from loomle_core.server.roots import Roots
 from loomle_core.server.session import Session
@@ -25,20 +26,23 @@ async def _serve(preset_project: str) -> None:
     # Plugins load once the SDK has claimed stdout, so that nothing they print can pass for protocol.
     async with stdio_server() as (incoming, outgoing):
         session, workers = Session(preset_project, HOW_TO_CHOOSE, long_running=True), Workers()
-        server = _server(session, workers)
+        ahead = Ahead(session)
+        server = _server(session, workers, ahead)
         await server.run(incoming, outgoing, server.create_initialization_options())
         finished = asyncio.create_task(asyncio.to_thread(workers.finish))
         await asyncio.wait([finished], timeout=_EDITOR_GRACE_SECONDS)
         session.disconnect()  # an Editor that hangs must not keep us alive
         await finished
+        ahead.close()
         session.close()
 
 
-def _server(session: Session, workers: Workers) -> Server[Any]:
+def _server(session: Session, workers: Workers, ahead: Ahead) -> Server[Any]:
     roots = Roots()
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult.model_validate({"tools": [tool.listing(session) for tool in TOOLS.values()]})
+        with ahead.call():
+            return types.ListToolsResult.model_validate({"tools": [tool.listing(session) for tool in TOOLS.values()]})
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
@@ -46,14 +50,15 @@ def _server(session: Session, workers: Workers) -> Server[Any]:
         tool = TOOLS.get(call.name)
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name}. The tools are {', '.join(TOOLS)}.")
-        if tool.uses_project and session.binding.depends_on_roots:
-            folders = await roots.get(context, call)
-            if isinstance(folders, types.InputRequiredResult):
-                return folders
-            session.binding.roots = folders
-        given = call.arguments or {}
-        job, progress = tool.accept(session, given), context.session.report_progress
-        answer = await workers.run(tool.name, job, progress, tool.runs_to_its_end(given))
+        with ahead.call(tool.destructive):
+            if tool.uses_project and session.binding.depends_on_roots:
+                folders = await roots.get(context, call)
+                if isinstance(folders, types.InputRequiredResult):
+                    return folders
+                session.binding.roots = folders
+            given = call.arguments or {}
+            job, progress = tool.accept(session, given), context.session.report_progress
+            answer = await workers.run(tool.name, job, progress, tool.runs_to_its_end(given))
         content: list[types.ContentBlock] = [_text(block) for block in answer.blocks]
         return types.CallToolResult(content=content, is_error=answer.is_error, structured_content=answer.structured)
 

@@ -54,6 +54,7 @@ class NameWriter(dict[str, int]):
 
     def __init__(self, entries: Sequence[str]) -> None:
         self.entries = list(entries)
+        self.types: dict[tuple[int, ...], Any] = {}  # how tags spell their types, by the ids of objects that it holds
         self.places = dict(zip(reversed(entries), range(len(entries) - 1, -1, -1), strict=True))
 
     def __missing__(self, name: str) -> int:

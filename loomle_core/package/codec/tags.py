@@ -148,12 +148,20 @@ def _read_tag(d: Dialect, r: Reader, name: str) -> Tag:
 
 def _write_tag(d: Dialect, w: Writer, tag: Tag) -> None:
     form, out = tag.form, w.out
-    native = form.native_flag
-    if native is None:
-        if not _is_complete(tag.type):
-            raise Mismatch(f"from 5.4 on the type {tag.type} must name its struct or enum by full path")
-        native = structs.has_serializer(tag.type, d.ue5)
-    _write_type(d, w, tag.type)
+    known = w.names.types.get(key := (id(tag.type), id(form), id(d)))
+    if known is None:
+        native = form.native_flag
+        if native is None:
+            if not _is_complete(tag.type):
+                raise Mismatch(f"from 5.4 on the type {tag.type} must name its struct or enum by full path")
+            native = structs.has_serializer(tag.type, d.ue5)
+        start = len(out)
+        _write_type(d, w, tag.type)
+        write = property_values.value_codec(d, tag.type, form.tagged).write
+        known = w.names.types[key] = bytes(out[start:]), native, write, (tag.type, form, d)
+    else:
+        out += known[0]
+    _, native, write, _ = known
     extended = any(form.extension)
     flags = (tag.index and _HAS_INDEX) | (tag.guid is not None and _HAS_GUID) | extended * _HAS_EXTENSION
     size_at = len(out)
@@ -164,7 +172,10 @@ def _write_tag(d: Dialect, w: Writer, tag: Tag) -> None:
         out += (pack_int(tag.index) if tag.index else b"") + (b"" if tag.guid is None else tag.guid.raw)
         out += form.extension * extended
     start = len(out)
-    _write_value(d, w, tag)
+    if type(tag.value) is Opaque or tag.type.name == "BoolProperty":
+        _write_value(d, w, tag)
+    else:
+        write(w, tag.value)
     out[size_at : size_at + 4] = pack_int(len(out) - start)
 
 

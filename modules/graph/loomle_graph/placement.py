@@ -47,4 +47,4 @@ class FreeSpace:
 
 
 def _right_edge(node: Node) -> int:
-    return node.position[0] + int(node.get("NodeWidth", 0) or _USUAL_WIDTH)
+    return node.position[0] + int(node.export.to_read.properties.get("NodeWidth", 0) or _USUAL_WIDTH)

@@ -28,6 +28,12 @@ def _open(workspace: Workspace, target: Target) -> OpenTarget:
     return open_graph(workspace, target)
 
 
+def _prepare(workspace: Workspace) -> None:
+    from loomle_graph.palette.stock import project_shelves
+
+    project_shelves(workspace)
+
+
 def _expand(forwarding: Forwarding, statement: Binding | Form) -> Binding | Form:
     from loomle_graph.live import expand
 
@@ -48,6 +54,7 @@ def loomle_domains() -> Iterable[Domain]:
         card=_HERE / "card.md",
         open=_open,
         expand=_expand,
+        prepare=_prepare,
         examples=('g = target {domain: graph, asset: "/Game/BP_Door", name: "EventGraph"}\nquery g\noutline',),
         saved_through="blueprint",
     )

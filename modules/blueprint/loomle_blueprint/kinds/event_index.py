@@ -13,7 +13,8 @@ class EventIndex:
         self.blueprint = blueprint
         memo = blueprint.package.memo
         if (key := (EventIndex, blueprint.export)) not in memo:
-            nodes = (node for graph in blueprint.graphs if not graph.is_leftover for node in graph.nodes)
+            classes = {each.class_name for each in blueprint.package.exports_of(_may_be_event)}
+            nodes = (node for graph in blueprint.graphs if not graph.is_leftover for node in graph.nodes_of(*classes))
             memo[key] = {name: node for node in sorted(nodes, key=lambda each: each.is_enabled) for name in _keys(node)}
         self._events: dict[str, Node] = memo[key]
 
@@ -37,6 +38,10 @@ class EventIndex:
         while not self.is_free(name := f"{base}_{memo.setdefault(key, 0)}"):
             memo[key] += 1
         return name
+
+
+def _may_be_event(class_name: str) -> bool:
+    return "Event" in class_name or class_name == "K2Node_EnhancedInputAction"
 
 
 def _keys(node: Node) -> Iterator[str]:

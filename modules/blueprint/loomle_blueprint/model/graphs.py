@@ -176,7 +176,16 @@ class Node(View):
 
     @property
     def position(self) -> tuple[int, int]:
-        return self.get("NodePosX", 0), self.get("NodePosY", 0)
+        stored = self.export.to_read.properties
+        return stored.get("NodePosX", 0), stored.get("NodePosY", 0)
+
+    @property
+    def to_read(self) -> "Node":
+        """See `Export.to_read`."""
+        export, blueprint = self.export.to_read, self.blueprint
+        return (
+            self if export is self.export else Node(export, type(blueprint)(self.package.originals[blueprint.export]))
+        )
 
     @property
     def size(self) -> tuple[int, int] | None:

@@ -29,7 +29,7 @@ class View:
     @property
     def guid(self) -> Guid:
         """As stored, so it may be zero, or shared with another object."""
-        guid: Guid = self.export.properties.get(self.guid_property, NO_GUID)
+        guid: Guid = self.export.to_read.properties.get(self.guid_property, NO_GUID)
         return guid
 
     @property

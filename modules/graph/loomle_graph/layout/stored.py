@@ -22,7 +22,8 @@ def box_of(node: Node) -> Block:
 
 
 class StoredSketch:
-    def __init__(self, kinds: NodeKinds, graph: Graph) -> None:
+    def __init__(self, kinds: NodeKinds, graph: Graph, every_wire: bool = True) -> None:
+        """Without `every_wire`, those may be missing that end at a node which the Patch has not touched."""
         self._kinds = kinds
         self.blocks: dict[Node, Block] = {}
         ends: dict[int, tuple[Pin, Block, int]] = {}
@@ -30,7 +31,7 @@ class StoredSketch:
             if node.class_name == COMMENT_CLASS:
                 self.blocks[node] = box_of(node)
                 continue
-            face = face_of(kinds, node)
+            face = face_of(kinds, node if every_wire else node.to_read)
             runs = any(is_exec(each.pin) for each in face.pins)
             self.blocks[node] = block = Block(*node.position, face.width, face.height, runs, face.shape == "knot")
             block.headroom = snap_up(bubble_size(face.bubble)[1])
@@ -38,7 +39,7 @@ class StoredSketch:
         wires = [
             Wire(block, y, *ends[id(other)][1:], is_exec(pin))
             for pin, block, y in ends.values()
-            if pin.is_output
+            if pin.is_output and pin.node.package is graph.package
             for other in neighbours(pin)
             if id(other) in ends
         ]
@@ -64,6 +65,6 @@ def place_new(kinds: NodeKinds, graph: Graph, nodes: Iterable[Node]) -> None:
     """Move nodes that were added without a position to what they are linked to."""
     new = [node for node in nodes if node.exists]
     if any(pin.links for node in new for pin in node.pins):
-        stored = StoredSketch(kinds, graph)
+        stored = StoredSketch(kinds, graph, every_wire=False)
         arrange_new(stored.sketch, {stored.blocks[node] for node in new if node in stored.blocks})
         stored.write()

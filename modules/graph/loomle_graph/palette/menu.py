@@ -61,7 +61,7 @@ class Menu:
     @cached_property
     def lineage(self) -> set[str]:
         """The classes whose members need no target here."""
-        return {self.own, *(each.path for each in self.reflection.ancestors(self.own)), *self._interfaces}
+        return {self.own, *(each.path for each in self.reflection.ancestors(self.own, Part.OUTLINE)), *self._interfaces}
 
     @cached_property
     def _interfaces(self) -> list[str]:

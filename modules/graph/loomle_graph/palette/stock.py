@@ -28,11 +28,15 @@ class Shelf(NamedTuple):
 _made: dict[str, tuple[Definition, Shelf]] = {}
 
 
-def project_offers(workspace: Workspace, parts: Sequence[str] = ()) -> list[Offer]:
-    """At least those whose text holds all the `parts`."""
+def project_shelves(workspace: Workspace) -> list[Shelf]:
     reflection = workspace.reflection
     native = reflection.cached("graph.offers", lambda: list(_native(reflection)))
-    shelves = reflection.cached("graph.offers", lambda: [*_authored(workspace), *native], authored=True)
+    return reflection.cached("graph.offers", lambda: [*_authored(workspace), *native], authored=True)
+
+
+def project_offers(workspace: Workspace, parts: Sequence[str] = ()) -> list[Offer]:
+    """At least those whose text holds all the `parts`."""
+    shelves = project_shelves(workspace)
     for part in parts:
         shelves = [each for each in shelves if part in each.text]
     return list(chain.from_iterable(each.offers for each in shelves))
