@@ -11,6 +11,8 @@ COLUMNS = ("Work", "Sizes", "Time", "Ratio", "Memory", "Ratio")
 Measure = Callable[[Projects, int], Cost]
 
 _TREE = "/Game/Variant_Combat/Blueprints/AI/ST_CombatEnemy"
+_GUID = "f6ccb525-41ce-9c6f-07e1-a597e340a600"
+_CANONICAL = f'target {{domain: graph, asset: "{MEDIAN}", blueprintId: "{_GUID}", id: "{_GUID}"}}'
 _WIDGET = "/Game/Variant_Combat/UI/UI_LifeBar"
 
 
@@ -19,7 +21,7 @@ def indexing(projects: Projects, assets: int) -> Cost:
 
 
 def parsing(_: Projects, statements: int) -> Cost:
-    return time_command("fmt", text=patch(target("graph", MEDIAN), *chain(statements)))
+    return time_command("fmt", text=patch(_CANONICAL, *chain(statements)))
 
 
 def _patching(domain: str, asset: str, lines: Callable[[int], list[str]], then: str = "") -> Measure:

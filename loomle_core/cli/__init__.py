@@ -17,6 +17,9 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n", line_buffering=True)
 
     from loomle_core.cli.app import app
+    from loomle_core.parallel import allow_helpers
+
+    allow_helpers()
 
     # On Windows, typer would otherwise expand `*`, `~` and `%NAME%` inside SAL text.
     app(prog_name="loomle", windows_expand_args=False)

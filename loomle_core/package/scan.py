@@ -93,14 +93,18 @@ class _Window:
 
     def pairs(self, count: int) -> dict[str, str]:
         pairs, data, text, pos = {}, self.data, self.text, self.pos
-        limit = len(data) - 4
+        limit, unpack = len(data) - 4, unpack_int
         for _ in range(count):
             # Nearly always two narrow strings inside the window.
-            if pos <= limit and pos < (middle := pos + 4 + unpack_int(data, pos)[0]) <= limit:
-                stop = middle + 4 + unpack_int(data, middle)[0]
-                if pos + 4 < middle and middle + 4 <= stop <= limit:
-                    pairs[text[pos + 4 : middle - 1]] = text[middle + 4 : stop - 1]
+            if pos <= limit and (start := pos + 4) < (middle := start + unpack(data, pos)[0]) <= limit:
+                stop = (value := middle + 4) + unpack(data, middle)[0]
+                if value <= stop <= limit:
+                    pairs[text[start : middle - 1]] = text[value : stop - 1]
                     pos = stop
+                    continue
+                if (key := text[start : middle - 1]) in _SEARCH_TAGS:
+                    self.skipped += (size := stop - value if stop >= value else 2 * (value - stop))
+                    pos = value + size
                     continue
             self.pos = pos
             key = self.string()
@@ -116,9 +120,10 @@ class _Window:
             self.skipped = 0
             unwanted = left == 1 and not class_tags and class_path.endswith("GeneratedClass")
             tags = {} if unwanted else self.pairs(self.count())
-            read = [tags.pop(key) for key in ("FiBData", "FiB") if key in tags]
-            size = self.skipped + sum(len(text) + 1 for text in read if text)
-            records.append(RegistryRecord(name, class_path, tags, size))
+            for key in _SEARCH_TAGS:
+                if text := tags.pop(key, ""):
+                    self.skipped += len(text) + 1
+            records.append(RegistryRecord(name, class_path, tags, self.skipped))
         return records
 
 

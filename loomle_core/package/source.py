@@ -45,7 +45,7 @@ class Tables:
         self.name_entries: list[str] = []
         if summary.name_count:
             with self.section("name table", summary.names_at) as r:
-                self.name_entries = read_many(r, header.name_entry(self.dialect).read, summary.name_count)
+                self.name_entries = header.read_names(self.dialect, r, summary.name_count)
                 self.names_end = r.pos
         self.names = NameReader(self.name_entries)
         layout = inline_soft_path(self.dialect)

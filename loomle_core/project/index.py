@@ -8,17 +8,19 @@ import time
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from loomle_core.folders import cache_dir
 from loomle_core.package import PackageError
+from loomle_core.parallel import in_batches
 from loomle_core.progress import report_progress
 from loomle_core.project import index_store, index_trigrams, index_uses
 from loomle_core.project.index_records import COLUMNS, AssetRecord, Unreadable, read_records
 from loomle_core.project.index_search import Selection, search
 from loomle_core.project.index_sweep import UNSETTLED, is_package_file, sweep
-from loomle_core.project.index_update import remove, update
+from loomle_core.project.index_update import read_files, remove, update
 from loomle_core.project.project import Project
 from loomle_core.project.watch import Watcher
 
@@ -30,8 +32,8 @@ WATCH_FROM = 200
 """Fewer files than this are swept in about a millisecond."""
 TRIGRAMS_FROM = 2000
 """Fewer assets than this are searched in a few milliseconds with no text index."""
-_FILES_PER_TRANSACTION = 2000
-_HEADERS_PER_TRANSACTION = 1000
+_SECONDS_FOR_A_FILE = 0.00004
+_SECONDS_FOR_A_HEADER = 0.0002
 _SECONDS_BETWEEN_WATCH_ATTEMPTS = 300
 
 
@@ -57,7 +59,7 @@ class AssetIndex:
         self.searched_names: dict[tuple[str, str], int] = {}
         """By (reader, name): the package id up to which all that hold the name have been read."""
         self.long_running = False
-        """Watch the folders from the first question on rather than from the second, and build the text index."""
+        """Watch the folders as soon as there is an index, and build the text index."""
 
     def search(self, text: str = "", selection: Selection | None = None) -> Iterator[tuple[int, AssetRecord]]:
         """(score, asset) for the assets that hold `text`: best first, then by path, and read as they are asked for."""
@@ -159,13 +161,13 @@ class AssetIndex:
 
         def answer(db: sqlite3.Connection) -> T:
             contents = self._contents or {}
-            total = len(index_uses.without_header(db))
-            for done in range(0, total, _HEADERS_PER_TRANSACTION):
-                if total > WATCH_FROM:
-                    report_progress("Indexing references", done, total)
-                with self.writing(db):
-                    rows = index_uses.without_header(db, _HEADERS_PER_TRANSACTION)
-                    self._to_retry |= index_uses.read_headers(db, rows, contents)
+            rows = index_uses.without_header(db)
+            with in_batches(partial(index_uses.read_headers, contents), rows, _SECONDS_FOR_A_HEADER) as batches:
+                for done, headers in batches:
+                    with self.writing(db):
+                        self._to_retry |= index_uses.store_headers(db, headers)
+                    if len(rows) > WATCH_FROM:
+                        report_progress("Indexing references", done + len(headers), len(rows))
             return question(db, contents)
 
         return self._ask(answer)
@@ -240,7 +242,6 @@ class AssetIndex:
     def _catch_up(self, db: sqlite3.Connection, contents: dict[str, str]) -> None:
         # Until this ends well, the changes that it takes from the watcher are known nowhere else.
         agreed, self._contents = self._contents == contents, None
-        # Another process may have dropped the row of a file that came back during its sweep.
         (purges,) = db.execute("SELECT purges FROM state").fetchone()
         agreed, self._purges = agreed and purges == self._purges, purges
         touched = self._watcher.changes() if self._watcher and agreed else None
@@ -248,23 +249,42 @@ class AssetIndex:
             changed = self._sweep(db, contents)
         else:
             changed = {key: file for key, file in touched if is_package_file(os.path.basename(file))} | self._to_retry
-        self._to_retry = {}
-        files = sorted(changed.items())
-        for done in range(0, len(files), _FILES_PER_TRANSACTION):
-            if len(files) > WATCH_FROM:
-                report_progress("Indexing assets", done, len(files))
-            with self.writing(db):
-                self._to_retry |= update(db, files[done : done + _FILES_PER_TRANSACTION])
+        self._to_retry = {key: changed[key] for key in self._read_in(db, sorted(changed.items()))}
         self._contents = contents
         if self.long_running:
             self._build_trigrams(db)
 
+    def _read_in(self, db: sqlite3.Connection, files: list[tuple[str, str]]) -> list[str]:
+        """Returns the keys of the files to try again."""
+        if not files:
+            return []
+        if len(files) <= WATCH_FROM:
+            # Read inside the transaction, so that no row of another process is replaced by an older one.
+            with self.writing(db):
+                return update(db, read_files(files))
+        to_retry = []
+        report_progress("Indexing assets", 0, len(files))
+        with in_batches(read_files, files, _SECONDS_FOR_A_FILE) as batches:
+            for done, reads in batches:
+                with self.writing(db):
+                    to_retry += update(db, reads)
+                    self._have_others_sweep(db)
+                report_progress("Indexing assets", done + len(reads), len(files))
+        return to_retry
+
+    def _have_others_sweep(self, db: sqlite3.Connection) -> None:
+        """After writing what was true a moment ago. Another process may have seen a change since."""
+        db.execute("UPDATE state SET purges = purges + 1")
+        self._purges += 1
+
     def _sweep(self, db: sqlite3.Connection, contents: dict[str, str]) -> dict[str, str]:
         """Drop the rows of files that have gone, and return the files that are new or changed, by key."""
-        is_worth_watching = self.long_running or self._files_seen >= WATCH_FROM
+        # The first answer takes long enough: it needs no stamps to compare, and leaves watching to the next.
+        is_first = not self._watcher and not db.execute("SELECT 1 FROM packages").fetchone()
+        is_worth_watching = (self.long_running or self._files_seen >= WATCH_FROM) and not is_first
         if is_worth_watching and not self._watcher and time.monotonic() >= self._next_watch_attempt:
             self._watcher = Watcher.start()
-        stamps, self._closed_folders = sweep(contents.items(), self._watcher)
+        stamps, self._closed_folders = sweep(contents.items(), self._watcher, not is_first)
         if self._watcher and not self._watcher.is_complete:
             # The user's other programs share the system's allowance of watches.
             self._close_watcher()
@@ -280,8 +300,7 @@ class AssetIndex:
         if gone:
             with self.writing(db):
                 remove(db, gone)
-                db.execute("UPDATE state SET purges = purges + 1")
-            self._purges += 1
+                self._have_others_sweep(db)
         parts = ((key, key.split("/", 2)) for key in stamps)
         return {key: f"{contents[mount]}/{relative}" for key, (_, mount, relative) in parts}
 

@@ -105,7 +105,7 @@ def records_of(package: Package) -> list[AssetRecord]:
 def read_records(name: str, file: str | Path) -> tuple[Version, list[AssetRecord]]:
     """The assets of a saved package, the main one first. Raises PackageError or OSError."""
     with open(file, "rb", buffering=0) as stream:
-        version, registry = read_registry(stream)
+        version, registry = read_registry(stream, class_tags=False)
         return version, [
             _record(name, each, _full_class_path(stream, name, each, version), version)
             for each in _assets_among(name, registry)

@@ -41,7 +41,7 @@ def settled_stamp_of(status: os.stat_result) -> int:
     )
 
 
-def sweep(contents: Iterable[tuple[str, str]], watcher: Watcher | None) -> Sweep:
+def sweep(contents: Iterable[tuple[str, str]], watcher: Watcher | None, stamped: bool = True) -> Sweep:
     """Walk each (mount name, Content folder). Symlinks are followed, except back into a folder above them."""
     found = Sweep({}, {})
     pending: list[tuple[str, str, tuple[object, ...]]] = [(folder, f"/{name}/", ()) for name, folder in contents]
@@ -61,7 +61,7 @@ def sweep(contents: Iterable[tuple[str, str]], watcher: Watcher | None) -> Sweep
             if watcher:
                 watcher.add_folder(folder, prefix, status)
             inside = (*above, identity)
-            below = _list_folder(folder, prefix, found.stamps, watcher)
+            below = _list_folder(folder, prefix, found.stamps, watcher, stamped)
             pending += [(entry.path, f"{prefix}{entry.name}/", inside) for entry in below]
         except (FileNotFoundError, NotADirectoryError):
             pass
@@ -72,7 +72,9 @@ def sweep(contents: Iterable[tuple[str, str]], watcher: Watcher | None) -> Sweep
     return found
 
 
-def _list_folder(folder: str, prefix: str, stamps: dict[str, int], watcher: Watcher | None) -> list[os.DirEntry[str]]:
+def _list_folder(
+    folder: str, prefix: str, stamps: dict[str, int], watcher: Watcher | None, stamped: bool
+) -> list[os.DirEntry[str]]:
     folders = []
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -83,6 +85,8 @@ def _list_folder(folder: str, prefix: str, stamps: dict[str, int], watcher: Watc
                 if entry.is_dir():
                     if not name.startswith("."):
                         folders.append(entry)
+                elif not stamped and is_package_file(name):
+                    stamps[prefix + name] = UNSETTLED
                 elif is_package_file(name):
                     status = entry.stat()
                     if watcher and (status.st_nlink > 1 or entry.is_symlink()):

@@ -8,6 +8,7 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from loomle_core.package import Package, PackageError, read_references
@@ -58,6 +59,7 @@ def entry_of(name: str) -> str:
     return _NUMBER_SUFFIX.sub("", name)
 
 
+@lru_cache(maxsize=1 << 15)
 def _hash(name: str) -> bytes:
     return zlib.crc32(fold(name).encode(errors="replace")).to_bytes(4)
 
@@ -78,37 +80,53 @@ def remove(db: sqlite3.Connection, files: Sequence[tuple[bytes]]) -> None:
 # Headers
 
 
-def without_header(db: sqlite3.Connection, limit: int = -1) -> list[Row]:
-    query = "SELECT id, file FROM packages WHERE id > (SELECT headers_up_to FROM state) ORDER BY id LIMIT ?"
-    return _rows(db.execute(query, (limit,)))
+class Header(NamedTuple):
+    row: Row
+    names: bytes = b""
+    links: Sequence[tuple[str, bool]] = ()
+    cause: str | None = None
+    problem: str | None = None
+    file_to_retry: str | None = None
 
 
-def read_headers(db: sqlite3.Connection, rows: Sequence[Row], contents: Mapping[str, str]) -> dict[str, str]:
-    """Store the names and links of these packages. Returns the files to try again, by key."""
-    headers: list[tuple[int, bytes, str | None, str | None]] = []
-    links: list[tuple[str, int, bool]] = []
-    hashes: dict[str, bytes] = {}
-    to_retry = {}
-    for row in rows:
-        try:
-            with open(row.file(contents), "rb", buffering=0) as stream:
-                found = read_references(stream)
-        except PackageError as error:
-            headers.append((row.id, b"", error.reason, _storable(error.message)))
-        except OSError as error:
-            headers.append((row.id, b"", *Unreadable.no_access("", error.strerror or str(error))[1:]))
-            db.execute("UPDATE packages SET stamp = ? WHERE id = ?", (UNSETTLED, row.id))
-            to_retry[row.key] = row.file(contents)
-        else:
-            hashes.update((name, _hash(name)) for name in found.names if name not in hashes)
-            headers.append((row.id, b"".join(map(hashes.__getitem__, found.names)), None, None))
-            for is_soft, names in ((False, found.packages), (True, found.soft_packages)):
-                targets = {_storable(fold(name)) for name in names if not name.startswith("/Script/")}
-                links += [(target, row.id, is_soft) for target in targets]
-    db.executemany("INSERT INTO headers VALUES (?, ?, ?, ?)", headers)
+def without_header(db: sqlite3.Connection) -> list[Row]:
+    return _rows(db.execute("SELECT id, file FROM packages WHERE id > (SELECT headers_up_to FROM state) ORDER BY id"))
+
+
+def read_headers(contents: Mapping[str, str], rows: Sequence[Row]) -> list[Header]:
+    return [_header(row, row.file(contents)) for row in rows]
+
+
+def _header(row: Row, file: str) -> Header:
+    try:
+        with open(file, "rb", buffering=0) as stream:
+            found = read_references(stream)
+    except PackageError as error:
+        return Header(row, cause=error.reason, problem=_storable(error.message))
+    except OSError as error:
+        return Header(row, b"", (), *Unreadable.no_access("", error.strerror or str(error))[1:], file)
+    lists = (False, found.packages), (True, found.soft_packages)
+    links = {
+        (_storable(fold(name)), soft) for soft, names in lists for name in names if not name.startswith("/Script/")
+    }
+    return Header(row, b"".join(map(_hash, found.names)), list(links))
+
+
+def store_headers(db: sqlite3.Connection, headers: Sequence[Header]) -> dict[str, str]:
+    """For packages in the order of their ids. Returns the files to try again, by key."""
+    # Another process may have stored some meanwhile, or found their files changed.
+    query = "SELECT id FROM packages WHERE id > max(?, (SELECT headers_up_to FROM state)) AND id <= ?"
+    first_id, last_id = headers[0].row.id, headers[-1].row.id
+    wanted = {id for (id,) in db.execute(query, (first_id - 1, last_id))}
+    headers = [each for each in headers if each.row.id in wanted]
+    failed = {each.row: each.file_to_retry for each in headers if each.file_to_retry}
+    links = ((target, each.row.id, is_soft) for each in headers for target, is_soft in each.links)
+    rows = ((each.row.id, each.names, each.cause, each.problem) for each in headers)
+    db.executemany("INSERT INTO headers VALUES (?, ?, ?, ?)", rows)
     db.executemany("INSERT INTO links VALUES (?, ?, ?)", links)
-    db.execute("UPDATE state SET headers_up_to = max(headers_up_to, ?)", (rows[-1].id if rows else 0,))
-    return to_retry
+    db.executemany("UPDATE packages SET stamp = ? WHERE id = ?", ((UNSETTLED, row.id) for row in failed))
+    db.execute("UPDATE state SET headers_up_to = max(headers_up_to, ?)", (last_id,))
+    return {row.key: file for row, file in failed.items()}
 
 
 def unreadable_headers(db: sqlite3.Connection) -> list[Unreadable]:
@@ -163,14 +181,20 @@ class Reading(NamedTuple):
     problem: str | None = None
 
 
-def read_uses(row: Row, contents: Mapping[str, str], read: Callable[[Package], Iterable[Use]]) -> Reading:
-    """Raises OSError, which may not last and so is not worth storing."""
-    with open(row.file(contents), "rb") as stream:
-        data = stream.read()
-    try:
-        return Reading(row, list(read(Package.from_bytes(data, row.package))))
-    except PackageError as error:
-        return Reading(row, (), error.reason, _storable(error.message))
+def read_uses(
+    contents: Mapping[str, str], read: Callable[[Package], Iterable[Use]], rows: Sequence[Row]
+) -> list[Reading]:
+    """The cause "no_access" may not last, and so is not worth storing."""
+    readings = []
+    for row in rows:
+        try:
+            with open(row.file(contents), "rb") as stream:
+                readings.append(Reading(row, list(read(Package.from_bytes(stream.read(), row.package)))))
+        except PackageError as error:
+            readings.append(Reading(row, (), error.reason, _storable(error.message)))
+        except OSError as error:
+            readings.append(Reading(row, (), *Unreadable.no_access("", error.strerror or str(error))[1:]))
+    return readings
 
 
 def store_uses(db: sqlite3.Connection, reader: str, readings: Sequence[Reading]) -> None:

@@ -9,6 +9,7 @@ from itertools import product, takewhile
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from loomle_core.package import NO_GUID, Guid, Package, PackageError, SoftPath, contents, leaves
+from loomle_core.parallel import in_batches
 from loomle_core.progress import report_progress
 from loomle_core.project import index_uses
 from loomle_core.project.index_records import Unreadable
@@ -23,7 +24,7 @@ MemberKind = Literal[
     "variable", "dispatcher", "component", "widget", "animation", "timeline", "function", "event", "macro"
 ]
 
-_READINGS_PER_TRANSACTION = 50
+_SECONDS_FOR_A_READING = 0.005
 
 
 class Link(NamedTuple):
@@ -239,26 +240,23 @@ class UseFinder:
         def work(db: sqlite3.Connection, folders: Mapping[str, str]) -> None:
             for name, reader in self._readers.items():
                 rows = [row for row in select(db, name) if not row.key.startswith(engine)]
-                for done in range(0, len(rows), _READINGS_PER_TRANSACTION):
-                    if len(rows) > _READINGS_PER_TRANSACTION:
-                        report_progress("Reading references", done, len(rows))
-                    batch = rows[done : done + _READINGS_PER_TRANSACTION]
-                    readings = [each for row in batch if (each := self._reading(db, folders, reader, row))]
-                    with index.writing(db):
-                        index_uses.store_uses(db, name, readings)
+                marked = {row: None for row in rows if index_uses.has_any_name(db, row, reader.marks)}
+                store(db, name, [Reading(row) for row in rows if row not in marked])
+                read = partial(index_uses.read_uses, folders, reader.read)
+                with in_batches(read, list(marked), _SECONDS_FOR_A_READING) as batches:
+                    for done, readings in batches:
+                        store(db, name, readings)
+                        report_progress("Reading references", done + len(readings), len(marked))
+
+        def store(db: sqlite3.Connection, reader: str, readings: Sequence[Reading]) -> None:
+            for row, _, cause, problem in readings:
+                if cause == "no_access":
+                    self._failures[row.package] = Unreadable(row.package, cause, problem or "")
+            if lasting := [each for each in readings if each.cause != "no_access"]:
+                with index.writing(db):
+                    index_uses.store_uses(db, reader, lasting)
 
         index.ask_headers(work)
-
-    def _reading(
-        self, db: sqlite3.Connection, folders: Mapping[str, str], reader: "UseReader", row: Row
-    ) -> Reading | None:
-        if not index_uses.has_any_name(db, row, reader.marks):
-            return Reading(row)
-        try:
-            return index_uses.read_uses(row, folders, reader.read)
-        except OSError as error:
-            self._failures[row.package] = Unreadable.no_access(row.package, error.strerror or str(error))
-            return None
 
 
 def _keyed(found: Iterable[tuple[str, str, Use]]) -> list[tuple[str, tuple[str, str, Use]]]:

@@ -21,7 +21,12 @@ Lines = tuple[tuple[str, str], ...]
 
 
 def redirect_lines(files: Iterable[Path]) -> Lines:
-    found = ((key.lstrip("+.").lower(), value) for file in files for _, key, value in lines_of(file))
+    return tuple(line for file in files for line in _redirects_among(lines_of(file)))
+
+
+@lru_cache(maxsize=256)
+def _redirects_among(lines: tuple[tuple[str, str, str], ...]) -> Lines:
+    found = ((key.lstrip("+.").lower(), value) for _, key, value in lines)
     return tuple(line for line in found if line[0] in _KEYS)
 
 

@@ -263,7 +263,7 @@ def test_a_search_under_way_repeats_nothing_when_another_process_reads_the_files
 
 
 def test_a_long_scan_reports_progress_and_goes_on_after_a_cancel(index, content, monkeypatch):
-    monkeypatch.setattr(index_module, "_FILES_PER_TRANSACTION", 100)
+    monkeypatch.setattr(index_module, "_SECONDS_FOR_A_FILE", 0.0002)
     for number in range(250):
         put(content / f"B{number}.uasset")
     reports = []

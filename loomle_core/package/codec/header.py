@@ -30,6 +30,7 @@ from .layout import (
     read_many,
     record,
     sequence,
+    unpack_int,
 )  # fmt: skip
 from .stream import Mismatch, Reader, Writer
 from .text import soft_path
@@ -93,9 +94,13 @@ def package_source(package_name: str) -> int:
     return crc ^ 0xFFFFFFFF
 
 
+def _hash_size(d: Dialect) -> int:
+    return 4 if d.ue4 >= 504 else 0
+
+
 @lru_cache(maxsize=256)
 def name_entry(d: Dialect) -> Codec:
-    hashes, read_str = 4 if d.ue4 >= 504 else 0, STR.read
+    hashes, read_str = _hash_size(d), STR.read
 
     def read(r: Reader) -> Any:
         name = read_str(r)
@@ -107,6 +112,24 @@ def name_entry(d: Dialect) -> Codec:
         w.out += name_hashes(name)[:hashes]
 
     return Codec(read, write)
+
+
+def read_names(d: Dialect, r: Reader, count: int) -> list[str]:
+    """`count` of `name_entry`. Every scan of a project reads them all, so plain ones take a short cut."""
+    if not 0 <= count <= r.end - r.pos:
+        raise Mismatch("a count runs past the end")
+    read, gap, data, pos, names = name_entry(d).read, _hash_size(d), r.data, r.pos, []
+    for _ in range(count):
+        end = pos + 4 + unpack_int(data, pos)[0]
+        if pos + 5 < end <= r.end and not data[end - 1] and (plain := data[pos + 4 : end - 1]).isascii():
+            names.append(plain.decode())
+            pos = end + gap
+        else:
+            r.pos = pos
+            names.append(read(r))
+            pos = r.pos
+    r.pos = pos
+    return names
 
 
 @lru_cache(maxsize=256)

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from ...package import PackageError, Release
 from ...package.scan import read_imports
+from ...parallel import in_batches
 from ...progress import report_progress
 from ..catalog import catalog_of
 from ..catalog.facts import Fact
@@ -31,8 +32,8 @@ Files = Mapping[str, tuple[str, Hashable]]
 
 READ_WHOLE_UP_TO = 24 << 20
 """Bytes of a type's importers. Past this, only those are read that are worth the wait."""
-_FILES_PER_TRANSACTION = 500
-_FEW = 4
+_FEW, _MANY = 4, 500
+_SECONDS_FOR_A_LISTING = 0.0002
 
 
 class LearnedSource:
@@ -118,14 +119,16 @@ class LearnedSource:
         if gone := stored.keys() - files.keys():
             store.drop(gone)
         changed = [name for name, (_, stamp) in files.items() if stored.get(name) != repr(stamp)]
-        for done in range(0, len(changed), _FILES_PER_TRANSACTION):
-            if len(changed) > _FILES_PER_TRANSACTION:
-                report_progress("Listing the native types that assets use", done, len(changed))
-            self._list(store, changed[done : done + _FILES_PER_TRANSACTION], files)
+        self._list(store, changed, files)
 
     def _list(self, store: Store, names: Sequence[str], files: Files) -> None:
         classes = self._site.package_classes(names)
-        store.add([(name, repr(files[name][1]), *_listing(name, files[name][0], classes.get(name))) for name in names])
+        packages = [(name, *files[name], classes.get(name)) for name in names]
+        with in_batches(_listings, packages, _SECONDS_FOR_A_LISTING) as batches:
+            for done, listings in batches:
+                store.add(listings)
+                if len(names) > _MANY:
+                    report_progress("Listing the native types that assets use", done + len(listings), len(names))
 
     def _relearn(self, store: Store, name: str, files: Files) -> bool:
         """Whether the changed package shows anything else than it did."""
@@ -160,6 +163,10 @@ class LearnedSource:
             if learn_as_text not in package.memo:
                 package.memo[learn_as_text] = learn_as_text(package)
             store.add_sightings(name, repr(stamp), package.version.engine, package.memo[learn_as_text])
+
+
+def _listings(packages: Sequence[tuple[str, str, Hashable, str | None]]) -> list[tuple[str, str, int, list[Imported]]]:
+    return [(name, repr(stamp), *_listing(name, file, asset_class)) for name, file, stamp, asset_class in packages]
 
 
 def _listing(name: str, file: str, asset_class: str | None) -> tuple[int, list[Imported]]:

@@ -12,7 +12,7 @@ _IDLE_NODES = ("K2Node_FunctionEntry", "K2Node_CallParentFunction")
 
 def refresh_tags(workspace: Workspace, blueprint: Blueprint) -> None:
     """After an edit that adds or removes variables, components or logic."""
-    replicated = sum(bool(each.record.get("PropertyFlags", 0) & CPF.Net) for each in blueprint.declarations)
+    replicated = sum(bool(each.get("PropertyFlags", 0) & CPF.Net) for each in blueprint.get("NewVariables", ()))
     write_tags(
         blueprint,
         IsDataOnly=str(is_data_only(blueprint)),
