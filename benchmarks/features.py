@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from benchmarks.clients import Server, duration, megabytes, time_command
 from benchmarks.projects import LARGEST, MEDIAN, MENU_PROJECT, SMALL_PROJECT, Projects, file_of
 from benchmarks.texts import ASSETS, additions, chain, patch, query, target
+
+T = TypeVar("T")
 
 COLUMNS = ("Work", "Input", "MCP, first", "MCP, again", "Server's peak", "CLI", "CLI's peak")
 
@@ -91,10 +93,10 @@ REQUESTS: dict[str, Text] = {
 
 
 def _request(project: Path, given: Input, make: Text) -> tuple[str, ...]:
-    def undone(seconds: float) -> float:
-        if "staged, not saved" in server.answer:
+    def undone(cost: T) -> T:
+        if "\npatch " in text and not text.endswith("compile"):
             server.time(patch(text.splitlines()[0].removeprefix("t = "), "discard"))
-        return seconds
+        return cost
 
     with Server(project) as server:
         text = make(server, given)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from benchmarks.clients import Cost, Server, duration, megabytes, time_command
 from benchmarks.projects import MEDIAN, Projects, file_of
@@ -10,10 +11,16 @@ from benchmarks.texts import ASSETS, additions, chain, patch, query, target
 COLUMNS = ("Work", "Sizes", "Time", "Ratio", "Memory", "Ratio")
 Measure = Callable[[Projects, int], Cost]
 
+_ROUNDS = 4
 _TREE = "/Game/Variant_Combat/Blueprints/AI/ST_CombatEnemy"
 _GUID = "f6ccb525-41ce-9c6f-07e1-a597e340a600"
 _CANONICAL = f'target {{domain: graph, asset: "{MEDIAN}", blueprintId: "{_GUID}", id: "{_GUID}"}}'
 _WIDGET = "/Game/Variant_Combat/UI/UI_LifeBar"
+
+
+def _quickest(*arguments: str | Path, text: str = "") -> Cost:
+    """Noise only adds, and would swamp the differences taken here."""
+    return min(time_command(*arguments, text=text, repeats=1) for _ in range(2 * _ROUNDS))
 
 
 def indexing(projects: Projects, assets: int) -> Cost:
@@ -21,7 +28,7 @@ def indexing(projects: Projects, assets: int) -> Cost:
 
 
 def parsing(_: Projects, statements: int) -> Cost:
-    return time_command("fmt", text=patch(_CANONICAL, *chain(statements)))
+    return _quickest("fmt", text=patch(_CANONICAL, *chain(statements)))
 
 
 def _patching(domain: str, asset: str, lines: Callable[[int], list[str]], then: str = "") -> Measure:
@@ -29,15 +36,17 @@ def _patching(domain: str, asset: str, lines: Callable[[int], list[str]], then: 
 
     def measure(projects: Projects, size: int) -> Cost:
         with Server(projects.copy()) as server:
-            opened, times = server.canonical(target(domain, asset)), []
-            for _ in range(2):
+            opened, times, peaks = server.canonical(target(domain, asset)), [], []
+            for _ in range(_ROUNDS):
+                server.rest()
                 times.append(server.time(patch(opened, *lines(size))))
                 if then:
                     made = re.findall(r'"identityPath":\["([^"]+)"\]', server.answer)
                     each = [then.replace("@", f"@{id}") for id in made] if "@" in then else [then]
                     times[-1] = server.time(patch(opened, *each))
+                peaks.append(server.peak_bytes)
                 server.time(patch(opened, "discard"))
-            return Cost(min(times), server.peak_bytes)
+            return Cost(min(times), peaks[0])
 
     return measure
 
@@ -49,7 +58,7 @@ def _command(name: str) -> Measure:
             server.time(patch(server.canonical(target("graph", MEDIAN)), *chain(3 * nodes)))
         time_command("save", "--project", project, repeats=1)
         before = [file_of(projects.corpus / project.name, MEDIAN)] * (name == "diff")
-        return time_command(name, *before, file_of(project, MEDIAN), *["--project", project] * (name == "check"))
+        return _quickest(name, *before, file_of(project, MEDIAN), *["--project", project] * (name == "check"))
 
     return measure
 
@@ -96,7 +105,7 @@ def _own_members(count: int) -> list[str]:
 _ACTOR = "/Game/Variant_Combat/Blueprints/BP_CombatPlayerController"
 MEASURES: dict[str, tuple[Measure, int, int]] = {
     "indexing, assets": (indexing, 80, 18_000),
-    "parsing SAL, statements": (parsing, 5, 1000),
+    "parsing SAL, statements": (parsing, 5, 5000),
     "parsing a package with `text`, nodes": (_command("text"), 2, 300),
     "Patch that adds nodes": (_patching("graph", MEDIAN, _nodes), 2, 300),
     "Patch that removes nodes": (_patching("graph", MEDIAN, _nodes, "remove @"), 2, 300),

@@ -1,5 +1,6 @@
 """The `loomle` command."""
 
+import atexit
 import gc
 import io
 import os
@@ -9,6 +10,7 @@ import sys
 def main() -> None:
     # Start-up makes many objects that all stay alive. Collecting at the default rate would only slow it.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # nor need they be collected on the way out
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by whoever started us
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115

@@ -5,13 +5,15 @@ Each is stored with a digest of all that it was made from, so it is never out of
 
 from __future__ import annotations
 
+import atexit
 import os
 import pickle
 import sqlite3
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -28,26 +30,24 @@ PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, digest BLOB, value BLOB);
 """
 
+_open: dict[Path, sqlite3.Connection] = {}
+_turn = threading.Lock()
+
 
 def derived(key: object, basis: object, build: Callable[[], T], holds: Callable[[T], bool] = lambda _: True) -> T:
     """`build()`, or what it gave for the same `basis`, provided that this still `holds`.
 
     A key keeps one result. `key` and `basis` are compared by their `repr`, and the result must pickle.
+    A plugin's `basis` includes whatever tells its own versions apart.
     """
     name, said = ascii(key).encode(), ascii(basis).encode()
-    db = _database(cache_dir())
-    with suppress(sqlite3.Error):
-        row = db and db.execute("SELECT digest, value FROM results WHERE key = ?", (name,)).fetchone()
+    for digest, value in _execute("SELECT digest, value FROM results WHERE key = ?", name):
         # The digest covers the value too, so a damaged file gives no result rather than a wrong one.
-        if row and isinstance(row[1], bytes) and row[0] == _digest(said, row[1]):
-            stored = cast(T, pickle.loads(row[1]))
-            if holds(stored):
-                return stored
+        if isinstance(value, bytes) and digest == _digest(said, value) and holds(stored := pickle.loads(value)):
+            return cast(T, stored)
     result = build()
-    if db:
-        value = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
-        with suppress(sqlite3.Error):
-            db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", (name, _digest(said, value), value))
+    value = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
+    _execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", name, _digest(said, value), value)
     return result
 
 
@@ -55,23 +55,42 @@ def _digest(basis: bytes, value: bytes) -> bytes:
     return blake3(basis).update(value).digest(16)
 
 
-@lru_cache(maxsize=1)
-def _database(folder: Path) -> sqlite3.Connection | None:
-    file = folder / f"derived-{_code_stamp()}.sqlite"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for old in () if file.exists() else folder.glob("derived-*"):
-            if old.stat().st_mtime < time.time() - _UNUSED_AFTER_SECONDS:
-                old.unlink()
+def _execute(sql: str, *values: bytes) -> list[tuple[object, ...]]:
+    file = cache_dir() / f"derived-{_code_stamp()}.sqlite"
+    with _turn:
+        try:
+            return _database(file).execute(sql, values).fetchall()
+        except (sqlite3.OperationalError, OSError):  # busy, full or read-only
+            return []
+        except sqlite3.Error:
+            _close()
+            with suppress(OSError):
+                file.unlink()
+            return []
+
+
+def _database(file: Path) -> sqlite3.Connection:
+    if file not in _open:
+        _close()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        for old in () if file.exists() else file.parent.glob("derived-*"):
+            with suppress(OSError):
+                if old.stat().st_mtime < time.time() - _UNUSED_AFTER_SECONDS:
+                    old.unlink()
         db = sqlite3.connect(file, timeout=0.2, isolation_level=None, check_same_thread=False)
-        db.executescript(_TABLE)
-        return db
-    except (sqlite3.OperationalError, OSError):  # busy, full or read-only
-        return None
-    except sqlite3.Error:
-        with suppress(OSError):
-            file.unlink()
-        return None
+        try:
+            db.executescript(_TABLE)
+        except sqlite3.Error:
+            db.close()
+            raise
+        _open[file] = db
+    return _open[file]
+
+
+@atexit.register
+def _close() -> None:
+    while _open:
+        _open.popitem()[1].close()
 
 
 @cache

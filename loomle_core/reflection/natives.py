@@ -115,6 +115,8 @@ class Natives:
 
     def _completed(self, part: Definition) -> Definition:
         def typed(member: Any) -> Any:
+            if not (member.type.target or member.type.inner):
+                return member
             type = self._type(member.type, part.path)
             return member if type == member.type else replace(member, type=type)
 

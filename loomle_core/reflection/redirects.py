@@ -57,7 +57,7 @@ class Redirects:
 
     def path(self, path: str) -> str:
         """Where a class, struct or enum is now."""
-        for _ in range(_MOST_HOPS):
+        for _ in range(_MOST_HOPS if self._types or self._packages or self._prefixes else 0):
             package, dot, name = path.partition(".")
             new = self._types.get(path.lower()) or self._types.get(name.lower()) or name
             moved = new if new.startswith("/") else self._package(package) + dot + new

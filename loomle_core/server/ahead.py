@@ -1,6 +1,7 @@
 """What a server does ahead of the calls that need it: loading code, then reading the project that it is bound to."""
 
 import gc
+import sys
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -9,6 +10,7 @@ from loomle_core.progress import report_progress
 from loomle_core.server.idle import IdleWork
 from loomle_core.server.session import Session
 
+_GROWTH_TO_COLLECT = 1.5
 _LOADED_BY_FIRST_PATCH = ("filelock", "psutil", "loomle_core.package.compare", "loomle_core.package.invariants")
 
 
@@ -19,6 +21,7 @@ class Ahead:
         self._changes = 0
         self._prepared_for: Hashable = None
         self._has_code = False
+        self._blocks_in_use = sys.getallocatedblocks()
 
     @contextmanager
     def call(self, changes_things: bool = False) -> Iterator[None]:
@@ -45,6 +48,10 @@ class Ahead:
             if state != self._prepared_for and not runtimes_of(project):
                 files.prepare()
                 self._prepared_for = state
+        # A Patch's copies refer to themselves, so only a full collection frees them.
+        if sys.getallocatedblocks() > _GROWTH_TO_COLLECT * self._blocks_in_use:
+            gc.collect()
+            self._blocks_in_use = sys.getallocatedblocks()
 
     def _load_code(self) -> None:
         self._session.executor.registry.preload()

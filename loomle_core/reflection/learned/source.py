@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -83,19 +83,22 @@ class LearnedSource:
     def gaps(self) -> Sequence[str]:
         return [f"Nothing was learned from {name}: {problem}" for name, problem in self._ask(Store.problems)]
 
+    @cached_property
+    def _file(self) -> Path:
+        return self._site.cache_dir / f"learned-{FORMAT}.sqlite"
+
     def _ask(self, question: Callable[[Store], T]) -> T:
         """The cache can always be rebuilt, so when its file fails the rest of this process works in memory."""
-        file = self._site.cache_dir / f"learned-{FORMAT}.sqlite"
         if not self._in_memory:
             try:
-                return question(self._current(file))
+                return question(self._current(self._file))
             except (sqlite3.Error, OSError) as error:
                 if self._store:
                     self._store.close()
                 self._store, self._files, self._in_memory = None, None, True
                 if not isinstance(error, sqlite3.OperationalError):  # which would mean busy, full or read-only
                     with suppress(OSError):
-                        file.unlink()
+                        self._file.unlink()
         return question(self._current(None))
 
     def _current(self, file: Path | None) -> Store:

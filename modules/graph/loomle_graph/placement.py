@@ -24,6 +24,7 @@ class FreeSpace:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._tops: dict[Export, int] = {}
+        self._corner: tuple[int, int] | None = None
 
     @cached_property
     def _edges(self) -> dict[Export, int]:
@@ -33,14 +34,20 @@ class FreeSpace:
     def next_place(self) -> tuple[int, int]:
         if not self._edges:
             return 0, 0
-        return min(max(self._edges.values()) + _GAP, _FARTHEST), min(self._tops.values())
+        right, top = self._corner = self._corner or (max(self._edges.values()), min(self._tops.values()))
+        return min(right + _GAP, _FARTHEST), top
 
     def update(self, node: Node) -> None:
         """After a node has come, gone or moved."""
         if "_edges" not in vars(self):
             return
-        if node.exists and node.export.outer is self._graph.export:
-            self._edges[node.export], self._tops[node.export] = _right_edge(node), node.position[1]
+        before = self._edges.get(node.export), self._tops.get(node.export)
+        now = (_right_edge(node), node.position[1]) if node.exists and node.export.outer is self._graph.export else None
+        if before not in ((None, None), now):
+            self._corner = None
+        if now:
+            right, top = self._edges[node.export], self._tops[node.export] = now
+            self._corner = self._corner and (max(self._corner[0], right), min(self._corner[1], top))
         else:
             self._edges.pop(node.export, None)
             self._tops.pop(node.export, None)

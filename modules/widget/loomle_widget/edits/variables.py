@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 from typing import TypeVar
 
 from loomle_blueprint.edits.variables import CONDITION, METADATA, RECORDS
@@ -64,7 +65,7 @@ def rename_in_map(tree: WidgetTree, old: str, new: str | None) -> None:
 
 def drop_variable(tree: WidgetTree, name: str) -> None:
     blueprint, cls, key = tree.blueprint, tree.blueprint.generated_class, fold(name)
-    records = [each for each in blueprint.get("GeneratedVariables", ()) if fold(each["VarName"]) != key]
+    records = [each for each in blueprint.get("GeneratedVariables", ()) if fold(each.get("VarName", "")) != key]
     put(blueprint.export, "GeneratedVariables", RECORDS, records)
     if cls and isinstance(cls.tail, ClassTail):
         cls.tail.fields[:] = [each for each in cls.tail.fields if fold(each.name) != key]
@@ -87,7 +88,7 @@ def refresh_variable(classes: WidgetClasses, widget: Widget) -> None:
     category = {"Category": str(widget.get("CategoryName") or blueprint.name)} if is_visible else {}
     if widget.guid:
         records = list(blueprint.get("GeneratedVariables", ()))
-        _insert(tree, records, _record(widget, int(flags), category), lambda each: each["VarName"])
+        _insert(tree, records, _record(widget, int(flags), category), lambda each: each.get("VarName", ""))
         put(blueprint.export, "GeneratedVariables", RECORDS, records)
     if cls and isinstance(cls.tail, ClassTail):
         metadata = {"EditInline": "true"} if release >= (5, 4) else {}
@@ -119,14 +120,10 @@ def _record(widget: Widget, flags: int, metadata: dict[str, str]) -> Properties:
 def _insert(tree: WidgetTree, items: list[T], item: T, name_of: Callable[[T], str]) -> None:
     """Widgets stand together ahead of the others, by name: descending from 5.6 on, ascending before."""
     place = int(bool(items) and name_of(items[0]) == "UberGraphFrame")
-    child, order, descends = tree.package.child, _order(name_of(item)), has_guids(tree)
-    for at, name in enumerate(map(name_of, items)):
-        if child(tree.export, name):
-            place = at + 1
-            if (_order(name) < order) == descends:
-                place = at
-                break
-    items.insert(place, item)
+    names, order, descends = list(map(name_of, items)), _order(name_of(item)), has_guids(tree)
+    later = (at for at, each in enumerate(map(_order, names)) if (each < order) == descends and tree.named(names[at]))
+    after_last = (at + 1 for at in reversed(range(len(names))) if tree.named(names[at]))
+    items.insert(next(chain(later, after_last), place), item)
 
 
 @lru_cache(maxsize=4096)
