@@ -52,10 +52,10 @@ def _patching(domain: str, asset: str, lines: Callable[[int], list[str]], then: 
 
 
 def _command(name: str) -> Measure:
-    def measure(projects: Projects, nodes: int) -> Cost:
+    def measure(projects: Projects, count: int) -> Cost:
         project = projects.copy()
         with Server(project) as server:
-            server.time(patch(server.canonical(target("graph", MEDIAN)), *chain(3 * nodes)))
+            server.time(patch(server.canonical(target("graph", MEDIAN)), *nodes(count)))
         time_command("save", "--project", project, repeats=1)
         before = [file_of(projects.corpus / project.name, MEDIAN)] * (name == "diff")
         return _quickest(name, *before, file_of(project, MEDIAN), *["--project", project] * (name == "check"))
@@ -67,31 +67,31 @@ def checking_a_project(projects: Projects, assets: int) -> Cost:
     return time_command("check", "--project", projects.enlarged(assets), repeats=1)
 
 
-def _nodes(count: int) -> list[str]:
+def nodes(count: int) -> list[str]:
     return chain(3 * count)
 
 
-def _variables(count: int) -> list[str]:
+def variables(count: int) -> list[str]:
     return additions(count, 'palette: "blueprint.variable", type: "float"', "t.V")
 
 
-def _functions(count: int) -> list[str]:
+def functions(count: int) -> list[str]:
     return additions(count, 'palette: "blueprint.graph.function"')
 
 
-def _components(count: int) -> list[str]:
+def components(count: int) -> list[str]:
     return additions(count, 'palette: "blueprint.component:SceneComponent"')
 
 
-def _widgets(count: int) -> list[str]:
+def widgets(count: int) -> list[str]:
     return additions(count, 'palette: "widget.class:Button"', place="to t.Overlay_0")
 
 
-def _states(count: int) -> list[str]:
+def states(count: int) -> list[str]:
     return additions(count, 'palette: "state_tree.state", Name: S#', place="to t.Root.Children")
 
 
-def _own_members(count: int) -> list[str]:
+def own_members(count: int) -> list[str]:
     """Custom events, each followed by a call to the one before."""
     lines = additions(count, 'palette: "custom_event"', "E")
     for number in range(1, count):
@@ -107,17 +107,17 @@ MEASURES: dict[str, tuple[Measure, int, int]] = {
     "indexing, assets": (indexing, 80, 18_000),
     "parsing SAL, statements": (parsing, 5, 5000),
     "parsing a package with `text`, nodes": (_command("text"), 2, 300),
-    "Patch that adds nodes": (_patching("graph", MEDIAN, _nodes), 2, 300),
-    "Patch that removes nodes": (_patching("graph", MEDIAN, _nodes, "remove @"), 2, 300),
-    "Patch that adds events and calls them": (_patching("graph", MEDIAN, _own_members), 2, 50),
-    "Patch that adds variables": (_patching("blueprint", MEDIAN, _variables), 2, 50),
-    "Patch that removes variables": (_patching("blueprint", MEDIAN, _variables, "remove @"), 2, 50),
-    "Patch that adds functions": (_patching("blueprint", MEDIAN, _functions), 2, 50),
-    "Patch that adds components": (_patching("blueprint", _ACTOR, _components), 2, 50),
-    "Patch that adds widgets": (_patching("widget", _WIDGET, _widgets), 2, 50),
-    "Patch that removes widgets": (_patching("widget", _WIDGET, _widgets, "remove @"), 2, 50),
-    "Patch that adds States": (_patching("state_tree", _TREE, _states), 2, 50),
-    "`layout`, nodes": (_patching("graph", MEDIAN, _nodes, "layout"), 2, 300),
+    "Patch that adds nodes": (_patching("graph", MEDIAN, nodes), 2, 300),
+    "Patch that removes nodes": (_patching("graph", MEDIAN, nodes, "remove @"), 2, 300),
+    "Patch that adds events and calls them": (_patching("graph", MEDIAN, own_members), 2, 50),
+    "Patch that adds variables": (_patching("blueprint", MEDIAN, variables), 2, 50),
+    "Patch that removes variables": (_patching("blueprint", MEDIAN, variables, "remove @"), 2, 50),
+    "Patch that adds functions": (_patching("blueprint", MEDIAN, functions), 2, 50),
+    "Patch that adds components": (_patching("blueprint", _ACTOR, components), 2, 50),
+    "Patch that adds widgets": (_patching("widget", _WIDGET, widgets), 2, 50),
+    "Patch that removes widgets": (_patching("widget", _WIDGET, widgets, "remove @"), 2, 50),
+    "Patch that adds States": (_patching("state_tree", _TREE, states), 2, 50),
+    "`layout`, nodes": (_patching("graph", MEDIAN, nodes, "layout"), 2, 300),
     "`diff`, nodes": (_command("diff"), 2, 300),
     "`check` of one package, nodes": (_command("check"), 2, 300),
     "`check` of a project, assets": (checking_a_project, 80, 300),

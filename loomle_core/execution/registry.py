@@ -105,9 +105,11 @@ class Registry:
             report_progress("Loading", done, len(self.domains))
             with suppress(SalError):
                 self.declarations(name)
-                for example in domain.examples:
-                    report_progress("Loading", done, len(self.domains))
-                    self.language.parse(example)
+            # Parsers are built, and their patterns compiled, as texts need them.
+            for text in (f"t = target {{domain: {name}}}\nquery t", *domain.examples):
+                report_progress("Loading", done, len(self.domains))
+                with suppress(SalError):
+                    self.language.parse(text)
         with suppress(SalError):
             _ = self.checks, self.use_readers, self.cascades
 

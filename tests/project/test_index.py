@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from loomle_core import parallel
 from loomle_core.progress import Cancelled, listening
 from loomle_core.project import index as index_module
 from loomle_core.project import index_search, index_store, index_sweep
@@ -51,7 +52,8 @@ def content(tmp_path, cache):
 def index(request, content):
     with closing(AssetIndex(Project.at(content.parent))) as index:
         index.long_running = request.param == "watched"
-        assert listed(index) == {"/Game/A": "IA_Jump"}
+        for _ in range(2):  # watching starts with the second question
+            assert listed(index) == {"/Game/A": "IA_Jump"}
         yield index
 
 
@@ -335,3 +337,37 @@ def test_no_damage_to_a_file_fails_a_search(content, source):
     readable, unreadable = set(listed(index)), {each.package for each in index.unreadable()}
     assert len(readable) > 100 and len(unreadable) > 5 and not readable & unreadable
     assert all(isinstance(each.tags, dict) for each in index.assets())
+
+
+def test_helpers_build_the_same_index(content, monkeypatch, tmp_path):
+    for number in range(3):
+        shutil.copytree(DEMO / "Content", content / f"Copy{number}", copy_function=shutil.copyfile)
+    put(content / "Pointer.uasset", b"version https://git-lfs.github.com/spec/v1")
+
+    def everything():
+        with closing(AssetIndex(Project.at(content.parent))) as index:
+            return list(index.assets()), index.unreadable(), index.naming("Jump")
+
+    alone = everything()
+    monkeypatch.setenv("LOOMLE_CACHE_DIR", str(tmp_path / "other"))
+    monkeypatch.setattr(parallel, "helpers_allowed", 2)
+    monkeypatch.setattr(parallel, "_WORTH_SECONDS", 0.001)
+    assert everything() == alone
+    assert all(alone)
+
+
+def test_a_row_that_went_stale_in_another_process_s_long_scan_is_put_right(index, content, monkeypatch):
+    files = [put(content / f"B{number}.uasset") for number in range(250)]
+    read_files = index_module.read_files
+
+    def overtaken(batch):
+        monkeypatch.setattr(index_module, "read_files", read_files)
+        reads = read_files(batch)
+        files[0].unlink()
+        assert "/Game/B0" not in listed(index)
+        return reads
+
+    monkeypatch.setattr(index_module, "read_files", overtaken)
+    with closing(AssetIndex(Project.at(content.parent))) as other:
+        other.refresh()
+    assert "/Game/B0" not in listed(index)

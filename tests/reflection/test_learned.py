@@ -194,3 +194,15 @@ def test_an_old_files_signature_does_not_replace_the_catalogs(site):
     content = CORPUS / "projects/OpenRPGQuests/Content"
     site.files = {f"/Game/{file.stem}": (file, 0) for file in content.rglob("*.uasset")}
     assert "PrintString" not in names(LearnedSource(site).get("/Script/Engine.KismetSystemLibrary").functions)
+
+
+def test_a_change_keeps_the_token_only_if_it_shows_nothing_new(site, tmp_path):
+    learner = LearnedSource(site)
+    owner, function = own_function(learner)
+    token, teacher = learner.refresh(), function.origin.where
+    site.files = site.files | {teacher: (site.files[teacher][0], 1)}
+    assert learner.refresh() == token
+    site.files = site.files | {teacher: (next(NARXIM.rglob("IA_*.uasset")), 2)}
+    assert learner.refresh() != token
+    fresh = SimpleNamespace(**vars(site) | {"cache_dir": tmp_path / "fresh"})
+    assert learner.get(owner.path) == LearnedSource(fresh).get(owner.path) != owner
