@@ -12,7 +12,7 @@ from benchmarks.texts import ASSETS, additions, chain, patch, query, target
 
 T = TypeVar("T")
 
-COLUMNS = ("Work", "Input", "MCP, first", "MCP, again", "Server's peak", "CLI", "CLI's peak")
+COLUMNS = ("Work", "Input", "MCP, no cache", "MCP, first", "MCP, again", "Server's peak", "CLI", "CLI's peak")
 
 
 class Input(NamedTuple):
@@ -90,9 +90,10 @@ REQUESTS: dict[str, Text] = {
     "add five StateTree States": _edits("state_tree", "tree", *_STATES),
     "Blueprint `compile`": _edits("blueprint", "blueprint", "compile"),
 }
+_ALSO_AMONG_MANY = ("`assets`", "`outline`", "Palette search", "ten graph statements")
 
 
-def _request(project: Path, given: Input, make: Text) -> tuple[str, ...]:
+def _request(projects: Projects, project: Path, given: Input, make: Text) -> tuple[str, ...]:
     def undone(cost: T) -> T:
         if "\npatch " in text and not text.endswith("compile"):
             server.time(patch(text.splitlines()[0].removeprefix("t = "), "discard"))
@@ -100,14 +101,20 @@ def _request(project: Path, given: Input, make: Text) -> tuple[str, ...]:
 
     with Server(project) as server:
         text = make(server, given)
-        undone(server.time(text))  # fills the caches on disk
+    projects.forget()
     with Server(project) as server:
         server.rest()
-        first, *later = (undone(server.time(text)) for _ in range(6))
+        cold = undone(server.time(text))
+    with Server(project) as server:
+        server.rest()
+        first = undone(server.time(text))
+        server.rest()
+        later = [undone(server.time(text)) for _ in range(5)]
         peak, verb = server.peak_bytes, "patch" if "\npatch " in text else "query"
         server.rest()
         cost = min(undone(time_command(verb, "--project", project, text=text, repeats=1)) for _ in range(3))
-    return duration(first), duration(median(later)), megabytes(peak), duration(cost.seconds), megabytes(cost.peak_bytes)
+    times = map(duration, (cold, first, median(later)))
+    return *times, megabytes(peak), duration(cost.seconds), megabytes(cost.peak_bytes)
 
 
 def _commands(projects: Projects, given: Input, only: str) -> Iterator[tuple[str, ...]]:
@@ -127,12 +134,14 @@ def _commands(projects: Projects, given: Input, only: str) -> Iterator[tuple[str
     ):
         if only in arguments[0] or arguments[0] == "save":
             cost = time_command(*arguments, repeats=1 if arguments[0] in ("save", "undo") else 3)
-            yield f"`loomle {arguments[0]}`", given.size, "", "", "", duration(cost.seconds), megabytes(cost.peak_bytes)
+            yield f"`loomle {arguments[0]}`", given.size, *[""] * 4, duration(cost.seconds), megabytes(cost.peak_bytes)
 
 
 def rows(projects: Projects, only: str) -> Iterator[tuple[str, ...]]:
     for work, make in REQUESTS.items():
         for given in INPUTS if only in work else ():
             project = projects.copy(given.tree_project if "StateTree" in work else given.project)
-            yield work, given.size, *_request(project, given, make)
+            yield work, given.size, *_request(projects, project, given, make)
+        if only in work and work in _ALSO_AMONG_MANY:
+            yield work, "18,000 assets", *_request(projects, projects.enlarged(18_000), INPUTS[0], make)
     yield from sorted(row for given in INPUTS for row in _commands(projects, given, only) if only in row[0])

@@ -7,6 +7,7 @@ import shutil
 import socket
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 from benchmarks.clients import Server, duration, megabytes, time_command, time_python
@@ -86,6 +87,8 @@ def references(projects: Projects) -> Rows:
 def palette(projects: Projects) -> Rows:
     words = ("delay", "print string", "branch", "for each", "cast to character", "get health", "set timer", "spawn")
     with Server(projects.copy()) as server:
+        server.time(query(target("graph", CHARACTER), "outline"))
+        server.rest()
         first, *later = (server.time(query(target("graph", CHARACTER), f'palette entries "{each}"')) for each in words)
         yield "Palette search", "10 ms", f"{duration(median(later))} (first: {duration(first)})", "", server.peak_bytes
 
@@ -164,7 +167,13 @@ def command(projects: Projects) -> Rows:
 
 
 def memory(projects: Projects) -> Rows:
-    with Server(projects.copy(LARGEST_PROJECT)) as server:
+    for name in (LARGEST_PROJECT, MENU_PROJECT):
+        peak = _peak_after_reading(projects.copy(name))
+        yield f"Memory after reading every asset of {name}", "300 MB", megabytes(peak), "", peak
+
+
+def _peak_after_reading(project: Path) -> int:
+    with Server(project) as server:
         server.time(query(ASSETS, "assets", "page limit 200"))
         assert "next:" not in server.answer
         for path, cls in re.findall(r'path: "([^".]+)\.[^"]+", type: "([^"]+)"', server.answer):
@@ -174,8 +183,8 @@ def memory(projects: Projects) -> Rows:
                 for graph in re.findall(r'{asset: t, (id: "[^"]+")', server.answer):
                     server.time(query(f'target {{domain: graph, asset: "{path}", {graph}}}', "outline"))
                 server.time(query(target("class", path), "defaults"))
-        peak = server.peak_bytes
-        yield f"Memory after reading every asset of {LARGEST_PROJECT}", "300 MB", megabytes(peak), "", peak
+        server.rest()
+        return server.peak_bytes
 
 
 def rows(projects: Projects, only: str) -> Iterator[tuple[str, ...]]:

@@ -19,6 +19,7 @@ MOST_HELPERS = 7
 _WORTH_SECONDS = 0.4
 """Of work for each helper, which takes a third of that to start."""
 _BATCH_SECONDS = 0.02
+_environment_lock = threading.Lock()
 
 helpers_allowed = 0
 """Raised by `loomle` itself. A helper imports the main module anew, which another program's may not survive."""
@@ -94,13 +95,14 @@ def _pool(helpers: int) -> "Iterator[Callable[[Callable[[Item], Result], Item], 
 @contextmanager
 def _safe_path() -> Iterator[None]:
     """Helpers start as `python -c`, which would import a project's own `signal.py` from the working directory."""
-    before = os.environ.get("PYTHONSAFEPATH")
-    os.environ["PYTHONSAFEPATH"] = "1"
-    try:
-        yield
-    finally:
-        if before is None:
-            os.environ.pop("PYTHONSAFEPATH", None)
+    with _environment_lock:
+        before = os.environ.get("PYTHONSAFEPATH")
+        os.environ["PYTHONSAFEPATH"] = before or "1"
+        try:
+            yield
+        finally:
+            if not before:
+                del os.environ["PYTHONSAFEPATH"]
 
 
 def _become_helper() -> None:

@@ -51,6 +51,7 @@ class Workspace:
         self.to_discard: str | None = None
         self._plugins = plugins
         self._states: dict[str, State] = {}
+        self._targets: set[str] = set()
 
     @property
     def index(self) -> AssetIndex:
@@ -136,6 +137,7 @@ class Workspace:
 
     def open(self, name: str) -> Package:
         """A Target's package: `edit` in a Patch, `read` otherwise."""
+        self._targets.add(fold(name))
         return self.edit(name) if self.patching else self.read(name)
 
     def open_asset(self, path: str) -> tuple[Package, Export]:
@@ -183,7 +185,8 @@ class Workspace:
 
     def release(self, name: str) -> None:
         """Stop holding on to a package that was only read. A scan of many calls this to keep memory bounded."""
-        state = None if fold(name) in self.drafts else self._states.pop(fold(name), None)
+        key = fold(name)
+        state = None if key in self.drafts or key in self._targets else self._states.pop(key, None)
         if state and not state.was_cached:  # or the scan would push out what the agent is working on
             self.store.forget(state.name)
 

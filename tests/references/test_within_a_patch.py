@@ -20,7 +20,7 @@ def test_a_renamed_event_has_its_new_name_at_once(demo_session):
 def test_a_use_that_gets_its_name_between_two_removals_is_found(demo_session):
     menu = demo_session.target("widget", asset="/Game/UI/WBP_Menu")
     lines = "remove t.PlayLabel", 'invoke t.Play Rename(displayName: "Go")', "remove t.Go"
-    answer = demo_session.patch(menu, *lines, refused="validation.remove_invalid")
+    answer = demo_session.patch(menu, *lines, refused="validation.widget_patch_invalid")
     assert "K2Node_ComponentBoundEvent" in repr(answer)
 
 
