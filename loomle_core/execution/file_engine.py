@@ -18,6 +18,9 @@ from loomle_core.project.workspace import Workspace
 from loomle_core.sal.diagnostics import Diagnostic, SalError, excerpt
 from loomle_core.sal.model import BoundTarget, Form, ObjectText, Patch, Query, Result
 
+_ALWAYS_PREPARED_UP_TO = 10_000
+"""Packages. The types of a larger project take too much time and memory to read before anything has needed one."""
+
 
 class FileEngine:
     """One project's requests, run one at a time: decoded packages are shared between them."""
@@ -27,6 +30,7 @@ class FileEngine:
         self._store = Store(project)
         self._store.index.long_running = long_running
         self._turn = threading.RLock()
+        self._open_workspaces = 0
         self.domains_used: set[str] = set()
 
     @contextmanager
@@ -40,7 +44,11 @@ class FileEngine:
             with ledger.locked() if changing else nullcontext():
                 if changing:
                     saving.recover(ledger)
-                yield self._view(patching)
+                self._open_workspaces += 1
+                try:
+                    yield self._view(patching)
+                finally:
+                    self._open_workspaces -= 1
 
     def query(self, query: Query, text: str) -> Result:
         workspace = request = next_page = failure = None
@@ -54,7 +62,9 @@ class FileEngine:
         except Exception as error:
             failure = located(_refusal(error, workspace), query.operation.span if request else query.target.target.span)
         errors = failure.diagnostics if failure else []
-        return replace(_result(domain, workspace, request, errors, text), next_page=next_page)
+        result = _result(domain, workspace, request, errors, text)
+        self._tidy(workspace)
+        return replace(result, next_page=next_page)
 
     def patch(self, patch: Patch, text: str, save: bool = False) -> Result:
         workspace = request = failure = None
@@ -73,20 +83,33 @@ class FileEngine:
             if request and outcome.applied:
                 request.out.warn("validation.unsaved_edits", "The edit was applied and is staged, not saved.", "info")
         result = _result(domain, workspace, request, failure.diagnostics if failure else [], text)
+        self._tidy(workspace)
         return replace(result, is_error=bool(failure), dry_run=patch.dry_run, valid=not failure, **vars(outcome))
 
     def prepare(self) -> None:
         """Fill the caches that later requests are likely to need."""
         with self.workspace() as workspace:
-            workspace.reflection.prepare()
-            for name in sorted(self.domains_used):
-                if prepare := self._registry.domain(name).prepare:
-                    prepare(workspace)
+            _, _, packages = workspace.index.generation()
+            if packages <= _ALWAYS_PREPARED_UP_TO or self._store.site.sources.is_in_use:
+                workspace.reflection.prepare()
+                for name in sorted(self.domains_used):
+                    if prepare := self._registry.domain(name).prepare:
+                        prepare(workspace)
 
     def close(self) -> None:
         with self._turn:
             self._store.index.close()
             self._store.ledger.close()
+
+    def _tidy(self, workspace: Workspace | None) -> None:
+        for draft in workspace.drafts.values() if workspace else ():
+            draft.shed()
+        if self._turn.acquire(blocking=False):  # or the request that is running will
+            try:
+                if not self._open_workspaces:
+                    self._store.tidy()
+            finally:
+                self._turn.release()
 
     def _view(self, patching: bool = False) -> Workspace:
         return Workspace(self._store, self._registry, patching)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakSet
 
 from loomle_core.package import Package
 from loomle_core.project.files import read_if_present, revision_of
@@ -63,6 +64,7 @@ class Store:
         self.site = ProjectSite(project, self.index, self._open)
         self._cache: OrderedDict[tuple[str, bool], Content] = OrderedDict()
         self._cached_bytes = 0
+        self._dropped: WeakSet[Package] = WeakSet()
 
     def state(self, name: str, staged_now: Mapping[str, Staged]) -> State:
         staged = staged_now.get(fold(name))
@@ -79,17 +81,28 @@ class Store:
         return (name, False) in self._cache or (name, True) in self._cache
 
     def remember(self, content: Content, staged: bool) -> Content:
-        if old := self._cache.pop((content.name, staged), None):
-            self._cached_bytes -= len(old.data)
+        self._drop((content.name, staged))
         self._cache[content.name, staged] = content
         self._cached_bytes += len(content.data)
         while self._cached_bytes > CACHED_BYTES and len(self._cache) > 2:
-            self._cached_bytes -= len(self._cache.popitem(last=False)[1].data)
+            self._drop(next(iter(self._cache)))
         return content
 
     def forget(self, name: str) -> None:
-        if content := self._cache.pop((name, False), None):
+        self._drop((name, False))
+
+    def tidy(self) -> None:
+        """Free the packages that have left the cache. No request may be using them."""
+        cached = {vars(content).get("package") for content in self._cache.values()}
+        for package in set(self._dropped) - cached:
+            package.shed()
+        self._dropped.clear()
+
+    def _drop(self, key: tuple[str, bool]) -> None:
+        if content := self._cache.pop(key, None):
             self._cached_bytes -= len(content.data)
+            if "package" in vars(content):
+                self._dropped.add(content.package)
 
     def _open(self, name: str, data: bytes) -> Package:
         """One that a request has already decoded, if there is one with these bytes."""

@@ -34,6 +34,10 @@ class NativeSources:
 
         return [module.open_source(self.site) for module in (headers, learned, catalog)]
 
+    @property
+    def is_in_use(self) -> bool:
+        return "sources" in vars(self)
+
     def current(self) -> Natives:
         site = self.site
         files = config.files_in(site.engine_root / "Engine/Config", "BaseEngine.ini") if site.engine_root else []

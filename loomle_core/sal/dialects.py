@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from loomle_core.sal.scope import Scope
 from loomle_core.sal.syntax_errors import first_word
 from loomle_core.sal.targets import TargetSpec, unknown_domain
 
+_LONGEST_REMEMBERED = 1000
 _DOMAIN_FIELD = re.compile(rf"{STRING_PATTERN}|\bdomain\s*+:\s*+(\w+)")
 
 
@@ -35,13 +37,19 @@ class Dialects:
         self.specs = {domain: dialect.spec for domain, dialect in dialects.items()}
         self.grammars = {domain: Grammar(dialect.fragments, cache_dir) for domain, dialect in dialects.items()}
         self.core = Grammar((), cache_dir)
+        # Agents send the same Target line again and again, and it is most of a small Query.
+        self._remembered_target = lru_cache(maxsize=256)(self._read_target)
 
     def grammar_for(self, line: Line) -> Grammar:
         """Every grammar reads Targets. Guessing the one that the request will need saves loading a second."""
         return self.grammars.get(next(filter(None, _DOMAIN_FIELD.findall(line.text)), ""), self.core)
 
     def read_target(self, grammar: Grammar, line: Line, offset: int = 0, *, any_domain: bool = False) -> Target:
-        scope = Scope("request")
+        read = self._remembered_target if len(line.text) <= _LONGEST_REMEMBERED else self._read_target
+        return read(grammar, (line.text, line.number, line.column), offset, any_domain)
+
+    def _read_target(self, grammar: Grammar, place: tuple[str, int, int], offset: int, any_domain: bool) -> Target:
+        scope, line = Scope("request"), Line(*place)
         parsed: tuple[Target, dict[str, Token]] = grammar.parse("target", line, scope, offset)
         target, tokens = parsed
         if any_domain and target.domain not in self.specs:
