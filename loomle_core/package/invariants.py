@@ -6,14 +6,16 @@ import copy
 import struct
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from blake3 import blake3
 
 from .codec import header
 from .codec.layout import I64, Codec, read_many
-from .codec.stream import NameReader
+from .codec.stream import NameReader, split_name
 from .codec.summary import HASH_AT, MAGIC
+from .encoding import Encoder, number
 from .errors import PackageError
 from .objects import Body, Export
 from .properties import Properties, Tag
@@ -165,8 +167,15 @@ def _bodies(source: Source) -> Iterator[Violation]:
             yield Violation("package.script_offset", message, export.path)
         if summary.ue5 < 1008 and any(mark in source.raw(export) for mark in soft_marks):
             soft_paths.update(leaf for leaf in leaves(body.properties) if isinstance(leaf, SoftPath))
+
+    def names_beyond() -> list[str]:
+        return [name for key, name in tracked.names.items() if key & 0xFFFFFFFF >= summary.export_name_count]
+
+    # Bytes that were tried under a layout that did not fit only looked like names.
+    beyond = _held_by_bodies(source, names_beyond()) if counted else []
+    tracked.names = NameReader(source.name_entries)
     tracked.read_metadata()
-    beyond = [name for key, name in tracked.names.items() if key & 0xFFFFFFFF >= summary.export_name_count]
+    beyond += names_beyond()
     if summary.export_name_count > summary.name_count or (counted and beyond):
         message = f"{summary.export_name_count} of {summary.name_count} names are counted as used by objects"
         yield Violation("package.name_count", message + (f", which leaves out {beyond[0]}." if beyond else "."))
@@ -174,6 +183,14 @@ def _bodies(source: Source) -> Iterator[Violation]:
         listed = {name.lower() for name in source.soft_packages}
         for name in sorted({path.package for path in soft_paths if path and path.package.lower() not in listed}):
             yield Violation("package.soft_reference", f"A soft path names {name}, which is not a soft reference.")
+
+
+def _held_by_bodies(source: Source, names: list[str]) -> list[str]:
+    encoder = Encoder(source.dialect, (), source.soft_paths, number(source.exports, source.imports))
+    for export in source.exports if names else ():
+        with suppress(PackageError):
+            encoder.encode(export, source.read_body(export), export.entry.flags)
+    return [name for name in names if split_name(name)[0] in encoder.names.places]
 
 
 def _decoded(export: Export) -> Body:

@@ -4,8 +4,10 @@ They are read on first need and kept under the package's id, which changes whene
 """
 
 import json
+import os
 import re
 import sqlite3
+import stat
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -99,6 +101,8 @@ def read_headers(contents: Mapping[str, str], rows: Sequence[Row]) -> list[Heade
 
 def _header(row: Row, file: str) -> Header:
     try:
+        if not stat.S_ISREG(os.stat(file).st_mode):  # opening a pipe would wait for ever
+            raise OSError("not a regular file")
         with open(file, "rb", buffering=0) as stream:
             found = read_references(stream)
     except PackageError as error:

@@ -126,6 +126,15 @@ def test_a_broken_invariant_is_found(code):
     assert f"package.{code}" in codes(specimen.data)
 
 
+def test_bytes_of_an_unknown_struct_that_look_like_a_name_use_none():
+    s = Specimen()
+    node = next(each for each in s.nodes if "FunctionReference" in each.properties)
+    member = s.data.index(s.name("MemberName"), node.entry.offset)
+    s.put(member, s.name(s.source.name_entries[-1]) + b"\xff" * 8)
+    assert s.summary.export_name_count < s.summary.name_count
+    assert codes(s.data) == {"package.saved_hash"}
+
+
 def test_the_specimen_is_sound():
     assert codes(Specimen().data) == set()
 

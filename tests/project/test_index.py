@@ -371,3 +371,9 @@ def test_a_row_that_went_stale_in_another_process_s_long_scan_is_put_right(index
     with closing(AssetIndex(Project.at(content.parent))) as other:
         other.refresh()
     assert "/Game/B0" not in listed(index)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes in folders")
+def test_a_pipe_is_not_opened_for_its_header(index, content):
+    os.mkfifo(content / "Pipe.uasset")
+    assert index.naming("IA_Jump") == ["/Game/A"]
