@@ -12,6 +12,7 @@ from loomle_core.execution.failures import as_refusal, blaming_damage, located
 from loomle_core.execution.patching import Outcome, PatchRun
 from loomle_core.execution.querying import run_query
 from loomle_core.execution.registry import Registry
+from loomle_core.progress import Cancelled
 from loomle_core.project import Project, saving
 from loomle_core.project.store import Store
 from loomle_core.project.workspace import Workspace
@@ -87,14 +88,19 @@ class FileEngine:
         return replace(result, is_error=bool(failure), dry_run=patch.dry_run, valid=not failure, **vars(outcome))
 
     def prepare(self) -> None:
-        """Fill the caches that later requests are likely to need."""
-        with self.workspace() as workspace:
+        """Fill the caches that later requests are likely to need. Raises Cancelled rather than wait for its turn."""
+        if not self._turn.acquire(blocking=False):
+            raise Cancelled
+        try:
+            workspace = self._view()
             _, _, packages = workspace.index.generation()
             if packages <= _ALWAYS_PREPARED_UP_TO or self._store.site.sources.is_in_use:
                 workspace.reflection.prepare()
                 for name in sorted(self.domains_used):
                     if prepare := self._registry.domain(name).prepare:
                         prepare(workspace)
+        finally:
+            self._turn.release()
 
     def close(self) -> None:
         with self._turn:

@@ -38,11 +38,11 @@ class SavedPackages:
         if generation == self._generation:
             return
         database, last_id, _ = self._generation
-        rows = self._index.files_after(last_id if database is generation[0] else 0)
+        rows = self._index.files_after(last_id if database == generation[0] else 0)
         keys = self._keys.union(key for key, _, _ in rows)
         files = dict(self.files)
-        if database is not generation[0] or len(keys) != generation[2]:  # some have gone
-            rows = self._index.files_after(0) if database is generation[0] else rows
+        if database != generation[0] or len(keys) != generation[2]:  # some have gone
+            rows = self._index.files_after(0) if database == generation[0] else rows
             keys, files, self._typed_up_to = {key for key, _, _ in rows}, {}, 0
         own = (each for each in self._mounts.current() if not each.is_engine)
         contents = {each.name: str(self._mounts.content_of(each)) for each in own}

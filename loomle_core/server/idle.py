@@ -61,7 +61,7 @@ class IdleWork:
                 continue
             is_done = self._attempt(job)
             with self._state:
-                self._job = self._job or (None if is_done else job)
+                self._job, self._quiet_since = self._job or (None if is_done else job), time.monotonic()
                 self._is_working = False
                 self._state.notify_all()
 

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 from loomle_core import parallel
 from loomle_core.progress import Cancelled, listening
-from loomle_core.project import index as index_module
-from loomle_core.project import index_search, index_store, index_sweep
+from loomle_core.project import index_keeper, index_search, index_store, index_sweep
 from loomle_core.project.index import AssetIndex, Selection
 from loomle_core.project.project import Project
 from tests.shared import CORPUS, census, needs_shared
@@ -146,7 +145,7 @@ def test_a_watched_project_is_not_swept_until_events_are_lost(content, monkeypat
     if not index._watcher:
         pytest.skip("the temporary folder is not on a local disk")
     sweeps = []
-    monkeypatch.setattr(index_module, "sweep", lambda *given: sweeps.append(1) or index_sweep.sweep(*given))
+    monkeypatch.setattr(index_keeper, "sweep", lambda *given: sweeps.append(1) or index_sweep.sweep(*given))
     put(content / "B.uasset")
     assert (len(listed(index)), sweeps) == (2, [])
     with open("/proc/sys/fs/inotify/max_queued_events") as file:
@@ -265,7 +264,7 @@ def test_a_search_under_way_repeats_nothing_when_another_process_reads_the_files
 
 
 def test_a_long_scan_reports_progress_and_goes_on_after_a_cancel(index, content, monkeypatch):
-    monkeypatch.setattr(index_module, "_SECONDS_FOR_A_FILE", 0.0002)
+    monkeypatch.setattr(index_keeper, "_SECONDS_FOR_A_FILE", 0.0002)
     for number in range(250):
         put(content / f"B{number}.uasset")
     reports = []
@@ -284,7 +283,7 @@ def test_a_long_scan_reports_progress_and_goes_on_after_a_cancel(index, content,
 @pytest.mark.parametrize("most_candidates", [5, 3000])
 def test_searches_equal_a_plain_scan_with_and_without_the_text_index(copy_project, monkeypatch, most_candidates):
     monkeypatch.setattr(index_search, "_MOST_CANDIDATES", most_candidates)
-    monkeypatch.setattr(index_module, "TRIGRAMS_FROM", 10)
+    monkeypatch.setattr(index_keeper, "TRIGRAMS_FROM", 10)
     root = copy_project("ThermoForgeDemo")
     put(root / "Content" / "Straße 100%" / "É.uasset", BLUEPRINT.read_bytes().replace(b"BPTYPE", b"\xc9PTYPE"))
     index = AssetIndex(Project.at(root))
@@ -358,16 +357,16 @@ def test_helpers_build_the_same_index(content, monkeypatch, tmp_path):
 
 def test_a_row_that_went_stale_in_another_process_s_long_scan_is_put_right(index, content, monkeypatch):
     files = [put(content / f"B{number}.uasset") for number in range(250)]
-    read_files = index_module.read_files
+    read_files = index_keeper.read_files
 
     def overtaken(batch):
-        monkeypatch.setattr(index_module, "read_files", read_files)
+        monkeypatch.setattr(index_keeper, "read_files", read_files)
         reads = read_files(batch)
         files[0].unlink()
         assert "/Game/B0" not in listed(index)
         return reads
 
-    monkeypatch.setattr(index_module, "read_files", overtaken)
+    monkeypatch.setattr(index_keeper, "read_files", overtaken)
     with closing(AssetIndex(Project.at(content.parent))) as other:
         other.refresh()
     assert "/Game/B0" not in listed(index)

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import time
 from itertools import count
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -108,3 +110,30 @@ def test_following_changes_equals_listing_afresh(demo_session, rounds):
             assert {name for name in followed.files if name.count("/") == 2} == on_disk
             assert followed.parents == fresh.parents
             assert [each.heading for each in followed.types.values()] == [each.heading for each in fresh.types.values()]
+
+
+def test_a_moved_plugin_is_followed(demo_session):
+    plugin = demo_session.root / "Plugins/Kit"
+    shutil.copytree(demo_session.root / "Content/Door", plugin / "Content")
+    (plugin / "Kit.uplugin").write_text('{"CanContainContent": true}')
+    time.sleep(0.1)  # so that its stamps are trusted
+
+    def file():
+        with demo_session.workspace() as workspace:
+            return Path(workspace.store.site.package_files()["/Kit/BP_Door"][0])
+
+    assert file() == plugin / "Content/BP_Door.uasset"
+    moved = plugin.rename(plugin.with_name("Moved"))
+    assert file() == moved / "Content/BP_Door.uasset"
+
+
+@needs_shared
+def test_nothing_is_kept_of_a_draft(session, cache):
+    editor = session()
+    graph = editor.target("graph", asset="/Game/ThirdPerson/Blueprints/BP_ThirdPersonCharacter", name="EventGraph")
+    keys = [each["id"] for each in editor.query(graph, 'nodes "Debug Key"').tagged("node").values()]
+    typo = 'x = {palette: "call:NoSuchThing"}', "add x"
+    editor.patch(graph, *(f"remove @{id}" for id in keys), *typo, refused="resolution.palette_not_found")
+    for each in (editor, editor.reopened()):
+        entries = each.query(graph, 'palette entries "Debug Key"').tagged("node").values()
+        assert sum(entry["palette"].startswith("copy:") for entry in entries) == len(keys) > 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from loomle_blueprint.kinds import NodeKinds
+from loomle_blueprint.kinds import NODE_KINDS, NodeKinds
 from loomle_blueprint.model import Node, blueprint_in
 from loomle_core.api import PackageError, SalError, Workspace, derived, from_pin_type, report_progress
 from loomle_graph.palette.offers import Offer
@@ -17,7 +17,7 @@ _UNSAMPLED = ",".join(sorted(BUILT_CLASSES | _NEVER))
 @dataclass(slots=True)
 class _Samples:
     stamp: object
-    sorts: set[tuple[str, str]]
+    sorts: set[tuple[str, str]] | None
     """The class and title of each. A package with none that is new need not be opened."""
     offers: list[Offer] | None = None
 
@@ -29,12 +29,16 @@ def sample_offers(workspace: Workspace) -> Iterator[Offer]:
     listing, offered = sorted(reflection.assets.listing().items()), set[tuple[str, str]]()
     for done, (key, listed) in enumerate(listing):
         name = listed.heading.path.partition(".")[0]
-        if key not in known or known[key].stamp != listed.stamp:
+        if reflection.assets.is_draft(name):  # nothing may be kept of it
+            samples = _Samples(None, None, _offers_in(workspace, name) if listed.heading.kind == "class" else [])
+        elif key in known and known[key].stamp == listed.stamp:
+            samples = known[key]
+        else:
             report_progress("Looking for nodes to copy", done, len(listing))
             has_some = listed.heading.kind == "class" and not reflection.assets.is_engine_content(name)
-            known[key] = _Samples(listed.stamp, _sorts_in(workspace, name) if has_some else set())
+            samples = known[key] = _Samples(listed.stamp, _sorts_in(workspace, name) if has_some else set())
             workspace.release(name)
-        if (samples := known[key]).sorts <= offered:
+        if samples.sorts is not None and samples.sorts <= offered:
             continue
         if samples.offers is None:
             samples.offers = _offers_in(workspace, name)
@@ -50,7 +54,7 @@ def _sorts_in(workspace: Workspace, name: str) -> set[tuple[str, str]]:
         return {(offer.keywords, offer.label) for offer in _offers_in(workspace, name)}
 
     with suppress(SalError):
-        basis = workspace.revision(name), workspace.engine_version, _UNSAMPLED
+        basis = workspace.revision(name), workspace.engine_version, _UNSAMPLED, workspace.extensions(NODE_KINDS)
         return derived(("graph.samples", workspace.project.id, name), basis, read)
     return set()
 
