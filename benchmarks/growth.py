@@ -1,8 +1,9 @@
-"""What ten times the input costs. The cost of the smallest input, which is start-up, is taken off both sizes."""
+"""What ten times the input costs. The smallest of the three sizes shows what starting costs."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from benchmarks.clients import Cost, Server, duration, megabytes, time_command
 from benchmarks.projects import MEDIAN, Projects, file_of
@@ -11,7 +12,7 @@ from benchmarks.texts import ASSETS, additions, chain, patch, query, target
 COLUMNS = ("Work", "Sizes", "Time", "Ratio", "Memory", "Ratio")
 Measure = Callable[[Projects, int], Cost]
 
-_ROUNDS = 4
+_ROUNDS = 3
 _TREE = "/Game/Variant_Combat/Blueprints/AI/ST_CombatEnemy"
 _GUID = "f6ccb525-41ce-9c6f-07e1-a597e340a600"
 _CANONICAL = f'target {{domain: graph, asset: "{MEDIAN}", blueprintId: "{_GUID}", id: "{_GUID}"}}'
@@ -35,18 +36,24 @@ def _patching(domain: str, asset: str, lines: Callable[[int], list[str]], then: 
     """With `then`, the lines only prepare, and that statement is timed: once, or for each new object if it has `@`."""
 
     def measure(projects: Projects, size: int) -> Cost:
-        with Server(projects.copy()) as server:
-            opened, times, peaks = server.canonical(target(domain, asset)), [], []
+        with Server(project := projects.copy()) as server:
+            opened, times = server.canonical(target(domain, asset)), []
+
+            def prepared() -> str:
+                text = patch(opened, *lines(size))
+                if not then:
+                    return text
+                server.time(text)
+                made = re.findall(r'"identityPath":\["([^"]+)"\]', server.answer)
+                return patch(opened, *([then.replace("@", f"@{id}") for id in made] if "@" in then else [then]))
+
             for _ in range(_ROUNDS):
+                text = prepared()
                 server.rest()
-                times.append(server.time(patch(opened, *lines(size))))
-                if then:
-                    made = re.findall(r'"identityPath":\["([^"]+)"\]', server.answer)
-                    each = [then.replace("@", f"@{id}") for id in made] if "@" in then else [then]
-                    times[-1] = server.time(patch(opened, *each))
-                peaks.append(server.peak_bytes)
+                times.append(server.time(text))
                 server.time(patch(opened, "discard"))
-            return Cost(min(times), peaks[0])
+            # A server's peak would be that of its other work, for the smaller sizes.
+            return Cost(min(times), time_command("patch", "--project", project, text=prepared(), repeats=1).peak_bytes)
 
     return measure
 
@@ -104,9 +111,9 @@ def own_members(count: int) -> list[str]:
 
 _ACTOR = "/Game/Variant_Combat/Blueprints/BP_CombatPlayerController"
 MEASURES: dict[str, tuple[Measure, int, int]] = {
-    "indexing, assets": (indexing, 80, 18_000),
+    "indexing, assets": (indexing, 85, 18_000),
     "parsing SAL, statements": (parsing, 5, 5000),
-    "parsing a package with `text`, nodes": (_command("text"), 2, 300),
+    "parsing a package with `text`, nodes": (_command("text"), 2, 500),
     "Patch that adds nodes": (_patching("graph", MEDIAN, nodes), 2, 300),
     "Patch that removes nodes": (_patching("graph", MEDIAN, nodes, "remove @"), 2, 300),
     "Patch that adds events and calls them": (_patching("graph", MEDIAN, own_members), 2, 50),
@@ -118,18 +125,21 @@ MEASURES: dict[str, tuple[Measure, int, int]] = {
     "Patch that removes widgets": (_patching("widget", _WIDGET, widgets, "remove @"), 2, 50),
     "Patch that adds States": (_patching("state_tree", _TREE, states), 2, 50),
     "`layout`, nodes": (_patching("graph", MEDIAN, nodes, "layout"), 2, 300),
-    "`diff`, nodes": (_command("diff"), 2, 300),
-    "`check` of one package, nodes": (_command("check"), 2, 300),
-    "`check` of a project, assets": (checking_a_project, 80, 300),
+    "`diff`, nodes": (_command("diff"), 2, 500),
+    "`check` of one package, nodes": (_command("check"), 2, 500),
+    "`check` of a project, assets": (checking_a_project, 85, 255),
 }
+
+
+def _cells(values: Sequence[float], show: Callable[[Any], str]) -> tuple[str, str]:
+    least, small, large = values
+    beyond = f"{(large - least) / (small - least):.1f}" if small > 1.2 * least else "-"
+    return ", ".join(map(show, values)), f"{large / small:.1f} ({beyond})"
 
 
 def rows(projects: Projects, only: str) -> Iterator[tuple[str, ...]]:
     for work, (measure, least, size) in MEASURES.items():
         if only in work:
-            start, *costs = (measure(projects, each) for each in (least, size + least, 10 * size + least))
-            seconds = [max(each.seconds - start.seconds, 0.001) for each in costs]
-            sizes = [max(each.peak_bytes - start.peak_bytes, 1_000_000) for each in costs]
-            times = " → ".join(map(duration, seconds)), f"{seconds[1] / seconds[0]:.1f}"
-            memory = " → ".join(map(megabytes, sizes)), f"{sizes[1] / sizes[0]:.1f}"
-            yield work, f"{size:,} → {10 * size:,}", *times, *memory
+            sizes = least, size, 10 * size
+            seconds, peaks = zip(*(measure(projects, each) for each in sizes), strict=True)
+            yield work, ", ".join(map(str, sizes)), *_cells(seconds, duration), *_cells(peaks, megabytes)

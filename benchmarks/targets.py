@@ -137,14 +137,18 @@ def bridge_reply(projects: Projects) -> Rows:
     value = {"kind": "object", "semanticTag": "node", "fields": fields}
     nodes = [{"target": {"kind": "local", "name": f"n{number}"}, "value": value} for number in range(2000)]
     bridge = Bridge(os.environ["HOME"], project).register()
-    bridge.on_invoke = lambda call: call.succeed(object={"statements": nodes})
-    started = time.perf_counter()
-    json.dumps(nodes)
-    encoding = f"the stand-in's own share: {duration(time.perf_counter() - started)}"
+    encoded = json.dumps({"statements": nodes}).encode()  # ahead of time, since that is the Editor's work
+
+    def reply(call):
+        write = call.write
+        call.write = lambda data: write(data.replace(b'"OBJECT"', encoded))
+        call.succeed(object="OBJECT")
+
+    bridge.on_invoke = reply
     with Server(project) as server:
         seconds = server.time(query(target("graph", CHARACTER), "nodes"), 21)
         assert "n1999 = " in server.answer
-        yield "2,000-statement reply from a Bridge", "49 ms", duration(seconds), encoding, server.peak_bytes
+        yield "2,000-statement reply from a Bridge", "49 ms", duration(seconds), "", server.peak_bytes
     bridge.exit()
 
 
