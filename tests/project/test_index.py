@@ -141,7 +141,8 @@ def test_links_are_followed_and_loops_are_not(index, content, tmp_path):
 def test_a_watched_project_is_not_swept_until_events_are_lost(content, monkeypatch):
     index = AssetIndex(Project.at(content.parent))
     index.long_running = True
-    index.refresh()
+    for _ in range(2):
+        index.refresh()
     if not index._watcher:
         pytest.skip("the temporary folder is not on a local disk")
     sweeps = []

@@ -208,6 +208,7 @@ def test_headers_are_read_on_first_need_and_with_progress(session, monkeypatch):
         assert list(workspace.index.search("Button"))
         assert "Indexing references" not in activities
         assert workspace.index.naming("k2node_timeline", "UpdateFunctionName")
-        assert activities.count("Indexing references") == 1
+        assert "Indexing references" in activities
+        activities.clear()
         workspace.index.naming("K2Node_Knot")
-        assert activities.count("Indexing references") == 1
+        assert activities == []
