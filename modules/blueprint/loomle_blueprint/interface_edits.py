@@ -4,7 +4,7 @@ from loomle_blueprint.edits.abilities import why_without
 from loomle_blueprint.edits.family import descendants
 from loomle_blueprint.edits.interfaces import add_interface, events_of, remove_interface
 from loomle_blueprint.edits.losses import Loss, listed
-from loomle_blueprint.edits.names import members_of
+from loomle_blueprint.edits.names import member_kind, members_of
 from loomle_blueprint.edits.overrides import add_event, add_override, can_be_event
 from loomle_blueprint.edits.remainder import drop_compiled_remainder
 from loomle_blueprint.edits.tags import refresh_interface_tags, refresh_tags
@@ -172,6 +172,6 @@ def _implementation(blueprint: Blueprint, function: Function) -> Graph | Node | 
     own = named([*blueprint.listed_graphs("FunctionGraphs"), *blueprint.listed_graphs("ImplementedInterfaces")], key)
     if own and not (own.entry and own.entry.get("bIsEditable")):
         return own
-    if kind := members_of(blueprint).get(key) or (blueprint.package.child(blueprint.export, key) and "graph"):
+    if kind := member_kind(blueprint, key) or (blueprint.package.child(blueprint.export, key) and "graph"):
         raise SalError(_CODE, f"{blueprint.name} has its own {kind} named {function.name}. Rename that first.")
     return None
