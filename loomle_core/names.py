@@ -17,9 +17,9 @@ def first_few(lines: Sequence[str], most: int) -> list[str]:
     return [*lines[:most], f"and {len(lines) - most} more"] if len(lines) > most else list(lines)
 
 
-def listed_names(names: Sequence[str]) -> str:
+def listed_names(names: Sequence[str], most: int = _MOST_LISTED) -> str:
     """For a result. Moving a folder can write thousands."""
-    return ", ".join(first_few(names, _MOST_LISTED))
+    return ", ".join(first_few(names, most))
 
 
 def squeeze(text: str) -> str:

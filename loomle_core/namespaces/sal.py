@@ -6,6 +6,7 @@ from loomle_core.contract.operations import Steps
 from loomle_core.contract.output import ObjectWriter, member_of
 from loomle_core.contract.request import Place
 from loomle_core.execution.nested import run_nested
+from loomle_core.names import first_few, listed_names
 from loomle_core.sal.diagnostics import Diagnostic
 from loomle_core.sal.model import Binding, Comparison, Condition, Edge, Expr, Form, Junction, Not, Page, Query
 from loomle_core.sal.model import Object as ObjectExpr
@@ -32,10 +33,12 @@ __all__ = [
     "Shell",
     "Steps",
     "alias_for",
+    "first_few",
     "format_expr",
     "format_statement",
     "format_target",
     "is_identifier",
+    "listed_names",
     "member_of",
     "noun_of",
     "run_nested",

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple
 
 from .codec.header import RegistryRecord
 from .codec.layout import STR, unpack_int
@@ -10,14 +10,13 @@ from .codec.stream import MISREAD, Mismatch, Reader
 from .codec.summary import Summary, read_summary
 from .errors import MAX_FILE_SIZE, PackageError, corrupt, too_large, truncated
 from .model import Package
-from .objects import Export, Import
+from .objects import Export
 from .source import Tables
 from .values import SoftPath
 from .versions import Version
 
 _FIRST_READ = 4096
 _WINDOW = 2048
-_DEEPEST_IMPORT = 2  # a package, a class in it, and that class's function
 _ASSET = Export.PUBLIC | Export.STANDALONE
 _LARGE_BODY = 1 << 20
 _PROPERTIES_OF_ART = 1 << 16
@@ -177,20 +176,6 @@ def read_references(file: BinaryIO) -> References:
     tables = _tables(file)
     packages = [item.name for item in tables.imports if not item.outer]
     return References(tables.version, tables.name_entries, packages, tables.soft_packages, tables.soft_paths)
-
-
-def read_imports(file: BinaryIO) -> list[Import]:
-    """The imports of a file that is open at its start, down to the members of other packages' top-level objects."""
-    imports = _tables(file).imports
-    indices = {item: cast(int, item.outer) for item in imports}
-    depths = dict.fromkeys((item for item in imports if not indices[item]), 0)
-    for item in depths:
-        item.outer = None
-    for depth in range(1, _DEEPEST_IMPORT + 1):
-        for item, index in indices.items():
-            if 0 < -index <= len(imports) and depths.get(outer := imports[-index - 1]) == depth - 1:
-                item.outer, depths[item] = outer, depth
-    return list(depths)
 
 
 def read_text_bytes(file: BinaryIO) -> bytes:

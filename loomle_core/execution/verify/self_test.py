@@ -16,6 +16,7 @@ from loomle_core.execution.sal_files import requests_in
 from loomle_core.execution.verify.expectations import authored_objects
 from loomle_core.execution.verify.runner import Run, Trial, plan_trials, run_trials
 from loomle_core.execution.verify.sample_edits import SELF_TEST, Kind, broken_on_purpose, make_edits
+from loomle_core.names import first_few
 from loomle_core.project.staging.folders import work_folder
 from loomle_core.reflection.engines import Engine
 
@@ -96,8 +97,7 @@ def _untried(registry: Registry) -> Iterator[str]:
 
 
 def _abridged(failures: Sequence[str]) -> list[str]:
-    more = len(failures) - _MOST_LINES_EACH
-    return [f"  {_shareable(each)}" for each in failures[:_MOST_LINES_EACH]] + [f"  and {more} more"] * (more > 0)
+    return [f"  {_shareable(each)}" for each in first_few(failures, _MOST_LINES_EACH)]
 
 
 def _shareable(text: str) -> str:

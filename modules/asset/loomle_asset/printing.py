@@ -25,9 +25,7 @@ def write_with_tags(out: sal.ObjectWriter, record: AssetRecord, fields: dict[str
     out.bind(record.name, fields | {"registryTags": shown})
     if omitted:
         lines = [f"{key}: reason={why}, resourceSizeBytes={size}" for key, (why, size) in sorted(omitted.items())]
-        if len(lines) > _MOST_OMISSIONS_LISTED:
-            lines[_MOST_OMISSIONS_LISTED:] = [f"and {len(lines) - _MOST_OMISSIONS_LISTED} more"]
-        out.comment("\n".join(["registryTags omitted", *lines]))
+        out.comment("\n".join(["registryTags omitted", *sal.first_few(lines, _MOST_OMISSIONS_LISTED)]))
     if odd:
         out.comment(f"registryTags not representable as fields:\n{json.dumps(odd, separators=(',', ':'))}")
 
@@ -36,11 +34,10 @@ def warn_of_unreadable(out: sal.ObjectWriter, unreadable: Sequence[asset_index.U
     by_cause = defaultdict(list)
     for each in unreadable:
         by_cause[each.cause].append(each)
-    lines = []
-    for same in sorted(by_cause.values(), key=len, reverse=True):
-        names = ", ".join(each.package for each in same[:_MOST_PACKAGES_NAMED])
-        more = f" and {len(same) - _MOST_PACKAGES_NAMED} more" if len(same) > _MOST_PACKAGES_NAMED else ""
-        lines.append(f"{names}{more}: {same[0].problem}")
+    lines = [
+        f"{sal.listed_names([each.package for each in same], _MOST_PACKAGES_NAMED)}: {same[0].problem}"
+        for same in sorted(by_cause.values(), key=len, reverse=True)
+    ]
     if lines:
         count = "1 package" if len(unreadable) == 1 else f"{len(unreadable)} packages"
         out.warn(

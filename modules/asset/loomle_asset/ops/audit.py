@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from loomle_asset.printing import warn_of_unreadable
 from loomle_asset.roots import WORLD, owned, roots
 from loomle_asset.target import AllAssets, Asset
-from loomle_core.api import AssetRecord, Column, Operations, QueryRequest, SalError, asset_index, fold, uasset
+from loomle_core.api import AssetRecord, Column, Operations, QueryRequest, SalError, asset_index, fold, sal, uasset
 
 operations = Operations()
 
@@ -98,7 +98,7 @@ def summary(request: QueryRequest[AllAssets], _: AllAssets) -> None:
         **{each.key: each.path for each in asset_index.config_paths(workspace) if each.key in _STARTS},
         "assets": len(assets),
         "size": audit.total(graph.names),
-        "maps": maps[:_MOST_LISTED] + [f"and {len(maps) - _MOST_LISTED} more"] * (len(maps) > _MOST_LISTED),
+        "maps": sal.first_few(maps, _MOST_LISTED),
         "folders": _commonest(Counter("/".join(each.package.split("/")[:-1][:3]) for each in assets.values())),
         "types": _commonest(Counter(uasset.short_name(each.class_path) for each in assets.values())),
         "blueprintParents": _commonest(parents),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from loomle_asset.target import Asset, Folder
-from loomle_core.api import Operations, PatchRequest, SalError, asset_index, fold
+from loomle_core.api import Operations, PatchRequest, SalError, asset_index, fold, sal
 
 operations = Operations()
 
@@ -52,22 +52,17 @@ def _tell(patch: PatchRequest[Any], report: asset_index.MoveReport) -> None:
     if isinstance(opened, Asset) and patch.workspace.state(opened.given_path.partition(".")[0]).current is None:
         opened.target = Folder(opened.given_path).target
     if report.moved:
-        old, new = next(iter(report.moved.items()))
-        what = f"{old} to {new}" + (f", and {more} more" if (more := len(report.moved) - 1) else "")
+        what = sal.listed_names([f"{old} to {new}" for old, new in report.moved.items()], 1)
         patch.effect(f"moved {what}", f"would move {what}")
     if names := report.deleted:
-        what = names[0] + (f", and {len(names) - 1} more" if names[1:] else "")
+        what = sal.listed_names(names, 1)
         patch.effect(f"removed {what}", f"would remove {what}")
     if count := len(report.rewritten):
         patch.effect(f"other files that follow: {count}")
     by_reason: dict[str, list[str]] = {}
     for name, why in report.redirectors.items():
         by_reason.setdefault(why, []).append(name)
-    lines = [
-        f"{names[0]}{f' and {len(names) - 1} more' if names[1:] else ''}: {why}" for why, names in by_reason.items()
-    ]
-    if more := len(lines[_MOST_EXPLAINED:]):
-        lines[_MOST_EXPLAINED:] = [f"and {more} more reasons"]
+    lines = sal.first_few([f"{sal.listed_names(names, 1)}: {why}" for why, names in by_reason.items()], _MOST_EXPLAINED)
     if lines:
         heading = f"Redirectors that stay, since a use cannot be rewritten: {len(report.redirectors)}."
         hint = "They keep those uses working. Once the uses are mended, `fix redirectors` deletes them."

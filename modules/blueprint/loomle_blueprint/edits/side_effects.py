@@ -6,7 +6,6 @@ It is judged once, when the Patch ends, so a later statement can mend what an ea
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from loomle_blueprint.compiler.flow import far_ends, is_pure
@@ -82,9 +81,7 @@ def _comparisons(patch: PatchRequest[Any], named: NamedPins) -> list["_Compariso
 
 def listed(places: Iterable[str]) -> list[str]:
     """The distinct places, cut short for an error's `matches`."""
-    unique = dict.fromkeys(places)
-    more = len(unique) - _MOST_LISTED
-    return [*islice(unique, _MOST_LISTED), f"and {more} more"] if more > 0 else list(unique)
+    return sal.first_few(list(dict.fromkeys(places)), _MOST_LISTED)
 
 
 def _forced_line(patch: PatchRequest[Any], statement: sal.Form) -> str | None:

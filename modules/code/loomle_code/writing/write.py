@@ -222,5 +222,4 @@ class _Write:
 
 
 def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+    return sal.listed_names(names, _MOST_NAMED)
