@@ -58,6 +58,8 @@ UCLASS(Blueprintable) class ALabActor : public AActor {{ GENERATED_BODY() {MEMBE
 USTRUCT() struct FLabTaskData {{ GENERATED_BODY() {MEMBERS} }};
 USTRUCT() struct FLabTask : public FStateTreeTaskCommonBase {{ GENERATED_BODY()
     using FInstanceDataType = FLabTaskData; }};
+USTRUCT() struct FLabRow : public FTableRowBase {{ GENERATED_BODY() {MEMBERS} }};
+UCLASS() class UBTTask_Lab : public UBTTaskNode {{ GENERATED_BODY() {MEMBERS} }};
 """
 TAGS = '[/Script/GameplayTags.GameplayTagsSettings]\n+GameplayTagList=(Tag="Fire.Hot")\n+GameplayTagList=(Tag="Ice")\n'
 
@@ -79,6 +81,10 @@ def named(name):
     return lambda package: next(each for each in package.exports if each.name == name).properties
 
 
+def last_of(class_name):
+    return lambda package: [each for each in package.exports if each.class_name == class_name][-1].properties
+
+
 def task(package):
     state = next(each for each in package.exports if each.class_name == "StateTreeState")
     return state.properties["Tasks"][0]["Instance"].value
@@ -91,6 +97,11 @@ PLACES = {
     "inherited component": Place("blueprint", "/Game/Child", "t.Part", named("Part_GEN_VARIABLE")),
     "widget": Place("widget", "/Game/Menu", "t.Part", named("Part")),
     "StateTree": Place("state_tree", "/Game/Tree", "t.Root.Tasks.Part.Instance", task),
+    "placed actor": Place("level", "/Game/Map", "t.Placed", last_of("Actor_C")),
+    "placed component": Place("level", "/Game/Map", "t.Placed.Part", named("Part")),
+    "instance component": Place("level", "/Game/Map", "t.Placed.Extra", named("Extra")),
+    "Behavior Tree": Place("behavior_tree", "/Game/Plan", "t.Selector.Part", last_of("BTTask_Lab")),
+    "table row": Place("datatable", "/Game/Table", "t.Part", lambda package: package.asset.tail.rows[0][1]),
 }
 
 # What the header declares. A struct in a StateTree stores these, and an object leaves them out.
@@ -216,6 +227,13 @@ def build(session):
     add("widget", "Menu", 'Part = {palette: "widget.class:LabWidget"}', "add Part")
     create("Tree", "StateTreeModule.StateTree", '"asset.state_tree"')
     add("state_tree", "Tree", 'n = {palette: "state_tree.node.LabTask", Name: Part}', "add n to t.Root.Tasks")
+    create("Map", "Engine.World", '"asset.level"')
+    add("level", "Map", 'Placed = {palette: "level.actor:/Game/Actor"}', "add Placed")
+    add("level", "Map", 'Extra = {palette: "level.component:LabComponent"}', "add Extra to t.Placed")
+    create("Plan", "AIModule.BehaviorTree", '"asset.behavior_tree"')
+    add("behavior_tree", "Plan", 'top = {palette: "behavior_tree.Selector"}', "add top")
+    add("behavior_tree", "Plan", 'n = {palette: "behavior_tree.BTTask_Lab", NodeName: Part}', "add n to t.Selector")
+    create("Table", "Engine.DataTable", '"asset.data_table", RowStruct: LabRow, rows: {Part: {}}')
 
 
 @pytest.fixture
@@ -228,6 +246,14 @@ def attempt(session, target, lines):
     reply = session.executor.patch("\n".join([f"t = {target}", "patch t", *lines]), lambda: session.project, False)
     diagnostics = Answer(reply, session.executor.registry.language).diagnostics
     return " ".join(each.message.splitlines()[0] for each in diagnostics if each.severity == "error")
+
+
+NO_OWNER = "it holds instanced objects"
+
+
+def needs_owner(place, case):
+    """A row is no object, so it cannot own one."""
+    return place.domain == "datatable" and "x.Effect" in case
 
 
 def statements(case, path):
@@ -253,6 +279,9 @@ def effect(export):
 def test_values_are_stored_alike(lab, place):
     target, found = place.target(lab), {}
     for case, expected in ACCEPTED.items():
+        if needs_owner(place, case):
+            assert NO_OWNER in attempt(lab, target, statements(case, place.path))
+            continue
         if problem := attempt(lab, target, statements(case, place.path)):
             found[case] = problem
             continue
@@ -273,7 +302,8 @@ def test_values_are_stored_alike(lab, place):
 def test_bad_values_are_refused_alike(lab, place):
     target = place.target(lab)
     found = {case: attempt(lab, target, statements(case, place.path)) for case in REFUSED}
-    wrong = [f"{case}: {answer}" for case, answer in found.items() if REFUSED[case] not in answer]
+    reasons = {case: NO_OWNER if needs_owner(place, case) else reason for case, reason in REFUSED.items()}
+    wrong = [f"{case}: {answer}" for case, answer in found.items() if reasons[case] not in answer]
     assert not wrong, "\n".join(wrong)
     assert "discard: nothing is staged" in lab.patch(target, "discard").comments
 
@@ -283,6 +313,8 @@ def test_a_float_prints_as_it_was_written(lab, place):
     text = lab.patch(place.target(lab), f"set {place.path}.Rate = 0.1", f"set {place.path}.Limit = 0.1").text
     if place.domain == "asset":
         text = lab.query(place.target(lab), "properties").text
+    if place.domain == "level":
+        text = lab.query(place.target(lab), f'properties "Rate" of {place.path}').text
     assert "0.1" in text and "0.1000000" not in text
 
 
