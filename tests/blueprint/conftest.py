@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.blueprint import workshop
-from tests.blueprint.editing import WORKSHOP, Edited
+from tests.blueprint.editing import WORKSHOP, WORKSHOP_4, Edited
 from tests.shared import CORPUS
 from tests.support import Session
 
@@ -17,6 +17,8 @@ def reused_session(tmp_path_factory, request):
         original, root = CORPUS / "projects" / name, tmp_path_factory.getbasetemp() / "reused" / name
         if name == WORKSHOP:
             original = workshop.root(tmp_path_factory, request.getfixturevalue("demo_root"))
+        if name == WORKSHOP_4:
+            original = workshop.root_4(tmp_path_factory)
         if not root.exists():
             shutil.copytree(original, root, copy_function=shutil.copyfile)
             for folder in (root, *filter(lambda each: each.is_dir(), root.rglob("*"))):

@@ -8,7 +8,7 @@ from loomle_blueprint.model import blueprint_in
 from loomle_core.package.compare import snapshot
 from tests.shared import needs_shared
 
-WORKSHOP = "Workshop"
+WORKSHOP, WORKSHOP_4 = "Workshop", "Workshop4"
 DOOR = (WORKSHOP, "/Game/Door/BP_Door")
 MENU = (WORKSHOP, "/Game/UI/WBP_Menu")
 FIGHTER = (WORKSHOP, "/Game/Hero/BP_Hero")
@@ -33,13 +33,16 @@ _GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def on(*places):
-    """Run a test for each (project, asset), which the `edited` fixture opens."""
-    return pytest.mark.parametrize("place", [case(place, id=place[1].rpartition("/")[2]) for place in places])
+    """Run a test for each (project, asset), which the `edited` fixture opens. The Workshop's run for Unreal 4 too."""
+    given = [case(place, id=place[1].rpartition("/")[2]) for place in places]
+    in_workshop = [asset for project, asset in places if project == WORKSHOP]
+    older = [case((WORKSHOP_4, asset), id=f"{asset.rpartition('/')[2]} 4.27") for asset in in_workshop]
+    return pytest.mark.parametrize("place", given + older)
 
 
 def case(place, *values, id=None):
-    """The parameters of one test. It is skipped without ../shared, unless its place is in the Workshop."""
-    return pytest.param(place, *values, id=id, marks=() if place[0] == WORKSHOP else needs_shared)
+    """The parameters of one test. It is skipped without ../shared, unless its place is in a Workshop."""
+    return pytest.param(place, *values, id=id, marks=() if place[0] in (WORKSHOP, WORKSHOP_4) else needs_shared)
 
 
 def cases(names, rows):

@@ -123,9 +123,8 @@ def test_a_blueprint_parent_stays_while_it_is_in_use(edited):
     parent = Edited(edited.session, "/Game/Hero/BP_OtherMode")
     parent.commit(add("t.Score", "variable", type="int"), add("Tally", "graph.function"))
     edited.commit(f'set t.ParentClass = "{parent.asset}"', 'invoke t ImplementFunction(function: "Tally")')
-    assert (
-        tags(edited.saved())["ParentClass"] == f"/Script/Engine.BlueprintGeneratedClass'{parent.asset}.BP_OtherMode_C'"
-    )
+    module = "/Script/Engine." if edited.saved().package.version.engine >= (5, 1) else ""
+    assert tags(edited.saved())["ParentClass"] == f"{module}BlueprintGeneratedClass'{parent.asset}.BP_OtherMode_C'"
     answer = edited.patch('set t.ParentClass = "GameModeBase"', refused="validation.field_value_invalid")
     assert "in EventGraph" in answer.diagnostics[0].matches[0]
 

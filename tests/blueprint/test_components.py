@@ -243,6 +243,11 @@ def test_instanced_objects(edited):
     assert not {each.path for each in senses} & {each.path for each in edited.saved().package.exports}
 
 
+def test_a_component_whose_tail_no_file_of_the_release_shows_is_refused(demo_session):
+    lines = component("X", "HierarchicalInstancedStaticMesh")
+    Edited(demo_session, DOOR[1]).patch(lines, refused="capability.operation_unavailable")
+
+
 @on(FIGHTER)
 @pytest.mark.parametrize(
     ("lines", "code"),
@@ -253,7 +258,6 @@ def test_instanced_objects(edited):
         (component("X", "Box", "before t.Camera"), "validation.placement_invalid"),
         (component("X", "Box", Colour=3), "validation.creation_invalid"),
         (component("X", "Primitive"), "validation.creation_invalid"),
-        (component("X", "HierarchicalInstancedStaticMesh"), "capability.operation_unavailable"),
         (add("X", "component:/Script/Engine.Actor"), "validation.creation_invalid"),
         ("move t.Boom to t.Camera", "capability.move_unavailable"),
         ("move t.Camera after t.Boom", "capability.move_unavailable"),

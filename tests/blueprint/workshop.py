@@ -3,7 +3,9 @@
 import shutil
 
 from loomle_blueprint.model import blueprint_in
-from tests.blueprint.editing import WORKSHOP, add
+from loomle_core import demo
+from loomle_core.testing import new_project
+from tests.blueprint.editing import WORKSHOP, WORKSHOP_4, add
 from tests.support import Session
 
 HERO = "/Game/Hero/BP_Hero"
@@ -20,11 +22,22 @@ def root(tmp_path_factory, demo_root):
     return folder
 
 
+def root_4(tmp_path_factory):
+    """The same for Unreal 4.27, which has no StateTree or Enhanced Input."""
+    folder = tmp_path_factory.getbasetemp() / WORKSHOP_4
+    if not folder.exists():
+        session = Session(new_project(tmp_path_factory.mktemp("draft") / WORKSHOP_4, engine="4.27"))
+        list(demo.steps(session.project, session.executor, "[12]_*.sal"))
+        _build(session, has_input=False)
+        shutil.copytree(session.root, folder)
+    return folder
+
+
 def node(alias, entry, link=""):
     return f'{alias} = {{palette: "{entry}"}}\nadd {alias} {link}'.strip()
 
 
-def _build(session):
+def _build(session, has_input=True):
     def create(path, entry, cls="/Script/Engine.Blueprint", **fields):
         given = "".join(f', {name}: "{value}"' for name, value in fields.items())
         target = f'target {{domain: asset, path: "{path}", type: "{cls}"}}'
@@ -36,7 +49,8 @@ def _build(session):
     def edit_graph(name, *lines):
         session.patch(session.target("graph", asset=HERO, name=name), *lines, save=True)
 
-    create("/Game/Input/IA_Move", "input_action", "/Script/EnhancedInput.InputAction")
+    if has_input:
+        create("/Game/Input/IA_Move", "input_action", "/Script/EnhancedInput.InputAction")
     create("/Game/Hero/BPI_Usable", "interface")
     edit("/Game/Hero/BPI_Usable", add("Use", "graph.function"))
     create("/Game/Hero/BFL_Tools", "function_library")
@@ -78,7 +92,7 @@ def _build(session):
         "invoke teleport.NewLocation SplitStructPin()",
         'blink = {palette: "timeline", TimelineName: "Blink"}',
         "add blink teleport.then -> blink.Play",
-        node("moved", "input:IA_Move"),
-        node("say", "call:PrintString", "moved.Triggered -> say.execute"),
+        node("moved", "input:IA_Move" if has_input else "key:W"),
+        node("say", "call:PrintString", f"moved.{'Triggered' if has_input else 'Pressed'} -> say.execute"),
     )
     create(SIDEKICK, "blueprint", ParentClass=f"{HERO}.BP_Hero_C")

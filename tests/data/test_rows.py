@@ -16,11 +16,6 @@ def in_place(project):
 
 
 @pytest.fixture
-def dungeon(tmp_path):
-    return Session(copy_project(CORPUS / "projects/DungeonGeneratorDemo", tmp_path / "Dungeon"))
-
-
-@pytest.fixture
 def armory(tmp_path):
     package = Package.new("/Game/Data/DT_Weapon", engine=(5, 6))
     table = package.add_export("DT_Weapon", "/Script/Engine.DataTable", flags=0xB)
@@ -38,11 +33,15 @@ def rows(session, target, *lines):
     }
 
 
-@needs_shared
-def test_it_keeps_the_contract(dungeon):
+def test_it_keeps_the_contract(armory):
+    armory.commit(WEAPONS, *(f'{name} = {{palette: "datatable.row"}}\nadd {name}' for name in ("Axe", "Bow", "Club")))
     patch = 'Stick = {palette: "datatable.row", Range: 7}\nadd Stick\nset t.Handgun.Range = 9'
-    check_domain(dungeon, WEAPONS, ["rows", "row Handgun\nwith schema", "palette entries"], patch)
-    check_card(dungeon, "datatable")
+    check_domain(armory, WEAPONS, ["rows", "row Handgun\nwith schema", "palette entries"], patch)
+
+
+@needs_shared
+def test_the_cards_examples_run(session):
+    check_card(session("DungeonGeneratorDemo"), "datatable")
 
 
 @needs_shared

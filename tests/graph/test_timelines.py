@@ -52,9 +52,18 @@ class Timelines:
         return self.commit(binding, "add x", *(f"invoke x {call}" for call in calls))
 
 
-@pytest.fixture
-def door(reused_session):
-    return Timelines(reused_session("ThermoForgeDemo"), DOOR)
+@pytest.fixture(params=["built", pytest.param("real", marks=needs_shared)])
+def door(request, reused_session):
+    """A Timeline named Door Control, with a float track that something reads."""
+    if request.param == "real":
+        return Timelines(reused_session("ThermoForgeDemo"), DOOR)
+    built = request.getfixturevalue("demo")
+    built.commit('Set_Mesh = {palette: "custom_event", name: "Set Mesh"}', "add Set_Mesh")
+    built.commit(
+        'x = {palette: "timeline", TimelineName: "Door Control"}', "add x", 'invoke x AddFloatTrack(TrackName: "Open")',
+        'turn = {palette: "call:MakeRotator"}', "add turn x.Open -> turn.Yaw",
+    )  # fmt: skip
+    return built
 
 
 @pytest.fixture
@@ -116,7 +125,6 @@ def test_a_timeline_built_again_equals_the_editors(reused_session, project, asse
 
 
 @pytest.mark.covers("graph.patch.set.timeline_field")
-@needs_shared
 def test_settings_are_stored_only_where_they_differ_from_the_default(door):
     node = f"@{door.node('Door Control').id}"
     door.commit(
@@ -191,7 +199,6 @@ def test_tracks_of_every_kind(demo):
 
 
 @pytest.mark.covers("graph.invoke.RenameTrack")
-@needs_shared
 def test_a_renamed_track_keeps_its_pin_and_links(door):
     old = door.node("Door Control").pins[10]
     door.invoke("Door Control", f'RenameTrack(TrackName: "{old.name}", NewName: "How Far")')
@@ -249,7 +256,6 @@ def test_curve_assets(reused_session):
 
 
 @pytest.mark.covers("graph.invoke.Duplicate")
-@needs_shared
 def test_a_duplicate_shares_nothing_with_its_original(door):
     door.invoke("Door Control", "Duplicate()")
     original, copy = door.blueprint.timelines

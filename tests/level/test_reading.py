@@ -12,7 +12,6 @@ from loomle_level.model.external_files import ACTORS
 from tests.level.real_maps import SAMPLES, actors_in, alone, is_builder_brush, load, target, whole_map
 from tests.shared import CORPUS, FULL, needs_shared
 
-pytestmark = needs_shared
 WHOLE_MAPS = ["InstanceMap", "L_Als_Grid", "Lvl_Desert", "Lvl_ThirdPerson", "Map_Example"]
 
 
@@ -31,6 +30,7 @@ def actor_files():
     return sorted(files)[:: 1 if FULL else 5]
 
 
+@needs_shared
 def test_every_map_lists_its_actors_and_keeps_the_invariants(tmp_path):
     files, wrong = sorted(CORPUS.rglob("*.umap"))[:: 1 if FULL else 8], []
     files = [each for each in files if load(each).asset.class_name != "ObjectRedirector"]
@@ -53,6 +53,7 @@ def test_every_map_lists_its_actors_and_keeps_the_invariants(tmp_path):
 
 
 @pytest.mark.parametrize("sample", WHOLE_MAPS)
+@needs_shared
 def test_a_map_lists_the_actors_of_its_external_files(tmp_path, sample):
     session, name = whole_map(tmp_path / "Game", sample)
     files = list((session.root / "Content" / ACTORS).rglob("*.uasset"))
@@ -61,6 +62,7 @@ def test_a_map_lists_the_actors_of_its_external_files(tmp_path, sample):
     assert listed(session, name) == sorted([*expected(session.project.mounts.file_of(name)), *external])
 
 
+@needs_shared
 def test_descriptors_are_rewritten_exactly_and_agree_with_their_actors():
     files, unread = actor_files(), 0
     for file in files:
@@ -74,6 +76,7 @@ def test_descriptors_are_rewritten_exactly_and_agree_with_their_actors():
     assert unread <= len(files) // 50
 
 
+@needs_shared
 def test_a_new_file_is_named_as_the_editor_names_it():
     content = SAMPLES / "external-actors/maps/Lvl_Desert/Content"
     files = sorted((content / ACTORS).rglob("*.uasset"))

@@ -57,23 +57,24 @@ def test_git_shows_changes_after_git_setup(tmp_path):
     assert '  + node "Get Amount" @02b90042\n' in git("difftool", "-y", "-x", "loomle diff", "--", "Tür 1.uasset")
 
 
-@needs_shared
-def test_diff_exits_as_diff_does(tmp_path):
-    resaved = Package.from_bytes(AFTER.read_bytes(), "/Game/BP")
+@pytest.mark.parametrize("asset", ["built", pytest.param("real", marks=needs_shared)])
+def test_diff_exits_as_diff_does(tmp_path, demo_root, asset):
+    file = AFTER if asset == "real" else demo_root / "Content/Door/BP_Door.uasset"
+    resaved = Package.from_bytes(file.read_bytes(), "/Game/BP")
     resaved.asset.properties.remove("LastEditedDocuments")
-    resaved.find("BP_SpawnEntities:EventGraph").properties["Nodes"].reverse()
-    contents = {"resaved": resaved.to_bytes(), "empty": b"", "pointer": POINTER, "cut": AFTER.read_bytes()[:9000]}
+    resaved.find(f"{resaved.asset.name}:EventGraph").properties["Nodes"].reverse()
+    contents = {"resaved": resaved.to_bytes(), "empty": b"", "pointer": POINTER, "cut": file.read_bytes()[:3000]}
     for name, data in contents.items():
         (tmp_path / name).write_bytes(data)
-    assert contents["resaved"] != AFTER.read_bytes()
+    assert contents["resaved"] != file.read_bytes()
 
-    done = {name: run_loomle("diff", name, str(AFTER), cwd=tmp_path) for name in (*contents, "missing")}
+    done = {name: run_loomle("diff", name, str(file), cwd=tmp_path) for name in (*contents, "missing")}
     statuses = {name: each.returncode for name, each in done.items()}
     assert statuses == {"resaved": 0, "empty": 1, "pointer": 2, "cut": 2, "missing": 2}
     assert done["resaved"].stdout == ""
-    assert done["empty"].stdout.startswith("+ blueprint BP_SpawnEntities\n")
+    assert done["empty"].stdout.startswith(f"+ blueprint {resaved.asset.name}\n")
     assert "LFS" in done["pointer"].stderr
-    assert run_loomle("text", "resaved", cwd=tmp_path).stdout == run_loomle("text", str(AFTER)).stdout
+    assert run_loomle("text", "resaved", cwd=tmp_path).stdout == run_loomle("text", str(file)).stdout
 
 
 @needs_shared

@@ -3,10 +3,11 @@ import shutil
 
 import pytest
 
+from loomle_core.testing import new_project
 from tests.blueprint.conftest import reused_session  # noqa: F401
 from tests.shared import CORPUS
 from tests.support import Session
-from tests.widget.trees import DEMO, Asset, build
+from tests.widget.trees import DEMO, OLD, Asset, build
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +30,9 @@ def opened(reused_session, request, tmp_path):  # noqa: F811
     def open_project(project):
         if project == DEMO:
             return Session(shutil.copytree(request.getfixturevalue("built_root"), tmp_path / DEMO))
+        if project == OLD:
+            build(session := Session(new_project(tmp_path / OLD, engine="5.1")))
+            return session
         if not CORPUS.is_dir() and not os.environ.get("CI"):
             pytest.skip("needs ../shared")
         return reused_session(project)

@@ -1,4 +1,4 @@
-"""Each statement on real assets from before 5.6 and from 5.6, and on one built here: saved, reopened and checked."""
+"""Each statement on assets from before 5.6 and from 5.6, real and built here: saved, reopened and checked."""
 
 from types import SimpleNamespace
 
@@ -11,6 +11,7 @@ from tests.widget.trees import (
     INVALID,
     LAYOUT,
     NAME_PLATE,
+    OLD_GAUGE,
     PAD,
     PLAY_GAME,
     PRESS_KEY,
@@ -21,6 +22,7 @@ from tests.widget.trees import (
 ERAS = {
     "5.6": (HUD, {"canvas": "CanvasPanel_20", "first": "ProgressBar", "text": "Text"}),
     "built": (GAUGE, {"canvas": "CanvasPanel_20", "first": "ProgressBar", "text": "Text"}),
+    "built 5.1": (OLD_GAUGE, {"canvas": "CanvasPanel_20", "first": "ProgressBar", "text": "Text"}),
     "5.1": (PLAY_GAME, {"canvas": "CanvasPanel_295", "first": "TextBlock_99", "text": "TextBlock_159"}),
 }
 
@@ -28,7 +30,7 @@ ERAS = {
 @pytest.fixture(params=ERAS)
 def era(request, opened):
     asset, names = ERAS[request.param]
-    return SimpleNamespace(asset=opened(asset), has_guids=request.param != "5.1", **names)
+    return SimpleNamespace(asset=opened(asset), has_guids="5.1" not in request.param, **names)
 
 
 def assert_copy_is_in_step(asset):
