@@ -192,9 +192,18 @@ REFUSED = {
 
 @pytest.fixture(scope="module")
 def lab_root(tmp_path_factory):
+    return new_lab(tmp_path_factory, "5.6")
+
+
+@pytest.fixture(scope="module")
+def old_lab_root(tmp_path_factory):
+    return new_lab(tmp_path_factory, "4.27")
+
+
+def new_lab(tmp_path_factory, release):
     root = tmp_path_factory.mktemp("Lab")
     files = {
-        "Lab.uproject": json.dumps({"EngineAssociation": "5.6"}),
+        "Lab.uproject": json.dumps({"EngineAssociation": release}),
         "Source/Lab/Lab.Build.cs": "",
         "Source/Lab/Lab.h": HEADER,
         "Config/DefaultGameplayTags.ini": TAGS,
@@ -207,11 +216,11 @@ def lab_root(tmp_path_factory):
         environment.setenv("LOOMLE_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         environment.setenv("LOOMLE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
         environment.delenv("LOOMLE_ENGINE_ROOT", raising=False)
-        build(Session(root))
+        build(Session(root), has_state_trees=release != "4.27")
     return root
 
 
-def build(session):
+def build(session, has_state_trees):
     def create(name, type, entry):
         target = f'target {{domain: asset, path: "/Game/{name}", type: "/Script/{type}"}}'
         session.commit(target, f"create {{palette: {entry}}}")
@@ -225,8 +234,9 @@ def build(session):
     create("Child", "Engine.Blueprint", '"asset.blueprint", ParentClass: "/Game/Actor.Actor_C"')
     create("Menu", "UMGEditor.WidgetBlueprint", '"asset.widget_blueprint"')
     add("widget", "Menu", 'Part = {palette: "widget.class:LabWidget"}', "add Part")
-    create("Tree", "StateTreeModule.StateTree", '"asset.state_tree"')
-    add("state_tree", "Tree", 'n = {palette: "state_tree.node.LabTask", Name: Part}', "add n to t.Root.Tasks")
+    if has_state_trees:
+        create("Tree", "StateTreeModule.StateTree", '"asset.state_tree"')
+        add("state_tree", "Tree", 'n = {palette: "state_tree.node.LabTask", Name: Part}', "add n to t.Root.Tasks")
     create("Map", "Engine.World", '"asset.level"')
     add("level", "Map", 'Placed = {palette: "level.actor:/Game/Actor"}', "add Placed")
     add("level", "Map", 'Extra = {palette: "level.component:LabComponent"}', "add Extra to t.Placed")
@@ -237,8 +247,17 @@ def build(session):
 
 
 @pytest.fixture
-def lab(lab_root, tmp_path):
-    return Session(shutil.copytree(lab_root, tmp_path / "Lab"))
+def lab(request, tmp_path):
+    root = request.getfixturevalue(getattr(request, "param", "lab_root"))
+    return Session(shutil.copytree(root, tmp_path / "Lab"))
+
+
+everywhere = pytest.mark.parametrize(
+    ("lab", "place"),
+    [pytest.param("lab_root", place, id=name) for name, place in PLACES.items()]
+    + [pytest.param("old_lab_root", place, id=f"{name} 4.27") for name, place in PLACES.items() if name != "StateTree"],
+    indirect=["lab"],
+)
 
 
 def attempt(session, target, lines):
@@ -275,7 +294,7 @@ def effect(export):
     return export and (export.class_name, export.properties.get("Heat"), effect(export.properties.get("Then")))
 
 
-@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@everywhere
 def test_values_are_stored_alike(lab, place):
     target, found = place.target(lab), {}
     for case, expected in ACCEPTED.items():
@@ -298,7 +317,7 @@ def test_values_are_stored_alike(lab, place):
     assert not wrong, "\n".join(wrong)
 
 
-@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@everywhere
 def test_bad_values_are_refused_alike(lab, place):
     target = place.target(lab)
     found = {case: attempt(lab, target, statements(case, place.path)) for case in REFUSED}
@@ -308,7 +327,7 @@ def test_bad_values_are_refused_alike(lab, place):
     assert "discard: nothing is staged" in lab.patch(target, "discard").comments
 
 
-@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@everywhere
 def test_a_float_prints_as_it_was_written(lab, place):
     text = lab.patch(place.target(lab), f"set {place.path}.Rate = 0.1", f"set {place.path}.Limit = 0.1").text
     if place.domain == "asset":

@@ -5,15 +5,13 @@ import shlex
 from pathlib import Path
 
 from tests.server.host import ALL_ASSETS, run_loomle
-from tests.shared import needs_shared
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "cli.md"
 SETTINGS = b'bp = target {domain: blueprint, asset: "/Game/Door/BP_Door"}\nquery bp'
 
 
-@needs_shared
-def test_every_example_in_the_manual(copy_project):
-    project = copy_project("ThermoForgeDemo")
+def test_every_example_in_the_manual(demo_session):
+    project = demo_session.root
     blocks = re.findall(r"```(\w+)\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
     for text in (text for kind, text in blocks if kind == "sal"):
         (project / text.partition("\n")[0].removeprefix("# ")).write_text(text, encoding="utf-8")
