@@ -4,16 +4,17 @@
 """
 
 import json
-import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from loomle_blueprint.model import Graph, Node, animation, blueprint_in, pin_names
-from loomle_core.api import Export, Guid, Import, MapValue, Pin, Properties, SetValue, Text
+from loomle_core.api import Export, Guid, Import, MapValue, Package, Pin, Properties, SetValue, Text
+from loomle_core.testing import projects
 from loomle_graph.animation import forms
 from loomle_graph.animation.getters import GETTERS, subject_name
 from loomle_graph.animation.settings import FUNCTIONS, NOTIFIES, SETTINGS
@@ -107,6 +108,23 @@ def form(export):
         own["is listed"] = part in export.outer.properties.get("SubGraphs", ())
         found[part.class_name] = own | {str(key(each)): form(each) for each in parts}
     return found
+
+
+def drop_leftovers(package):
+    """What the Editor keeps of a node's past, and would not write for a new one. docs/evidence.md has the proof."""
+    for export in package.exports_of(animation.ENTRY.__eq__):
+        if export not in export.outer.properties["Nodes"]:  # it was deleted, and the graph still names it
+            (entry,) = (each for each in export.outer.properties["Nodes"] if each.class_name == animation.ENTRY)
+            export.outer.properties["EntryNode"] = entry
+            package.remove_export(export)
+    for node in (each for each in package.exports if each.is_node):
+        for pin in node.pins:
+            pin.type.is_single_precision = False
+            pin.type.is_wrapper &= package.version.engine != (4, 26)
+        for name in FUNCTIONS:
+            called = node.properties.get("Node", {}).get(name)
+            if called and not package.child(package.asset, called["FunctionName"]):  # it was renamed since
+                called["FunctionName"] = node.properties[name]["MemberName"]
 
 
 def difference(theirs, ours, path=""):
@@ -212,6 +230,8 @@ class Remake:
     def _entry(self, node):
         if node.class_name == "K2Node_AnimGetter":
             entry = _WORDS.get(node.reference("FunctionReference").name)
+        elif node.class_name == forms.RULE_GETTER:
+            entry = _WORDS.get(node.get("GetterType", "").partition("::")[2])
         else:
             entry = _ENTRIES.get(node.class_name) or palette_id(node)
         has_functions = any(tag.name.endswith("Function") for tag in node.properties)
@@ -227,7 +247,11 @@ class Remake:
         name, given = node.class_name, {}
         if name in (*animation.STATES, animation.MACHINE):
             given["name"] = quoted(animation.state_name(node.export))
-        if subject := node.get("SourceStateNode") or node.get("SourceNode"):
+        if (
+            subject := node.get("SourceStateNode")
+            or node.get("SourceNode")
+            or node.get("AssociatedAnimAssetPlayerNode")
+        ):
             given["name"] = quoted(subject_name(subject))
         if saved := node.get("SaveCachedPoseNode"):
             given["name"] = quoted(saved.properties.get("CacheName"))
@@ -251,6 +275,7 @@ class Remake:
                 given[notify] = quoted(text)
         for stored, table in ((node.properties, SETTINGS), (node.get("Node") or Properties(), forms.SETTINGS)):
             given |= {each.name: quoted(stored[each.name]) for each in table.get(name, ()) if each.name in stored}
+        given |= {tag.name: quoted(tag.value) for tag in node.get("SyncGroup", ())}
         given |= {each: quoted(node.get(each)) for each in _COMMENT_FIELDS if each in node.properties}
         if name == "EdGraphNode_Comment":
             given["size"] = quoted([node.get("NodeWidth", 400), node.get("NodeHeight", 100)])
@@ -286,9 +311,18 @@ class Remake:
             yield from wire(node.export)
 
     def outcomes(self, model):
-        """Each state and transition of the model, with why ours differs, or None; and whether it holds a copy."""
+        now = blueprint_in(Package.from_bytes(self.now().package.to_bytes(), self.asset))
+        exact = dict(self._causes(model, now))
+        for each in (model, now):
+            drop_leftovers(each.package)
+        for node, cause in self._causes(model, now):
+            parts = node.package.subtree(inner(node).export) if inner(node) else ()
+            yield Outcome(_kind(node.export), cause, not exact[node], not self.copied.isdisjoint(parts))
+
+    def _causes(self, model, now):
+        """Each state and transition of the model, with why ours differs, or None."""
         ours = defaultdict(list)
-        for machine in machines_of(self.now()):
+        for machine in machines_of(now):
             for node in members(machine):
                 ours[machine.name, key(node.export)].append(form(node.export))
         for machine in machines_of(model):
@@ -298,18 +332,30 @@ class Remake:
                     miss = twins.remove(theirs)
                 else:
                     miss = difference(theirs, twins[-1]) if twins else "it was not made"
-                parts = node.package.subtree(inner(node).export) if inner(node) else ()
-                cause = miss and (self.refusals.get(node) or self.refusals.get(machine) or miss)
-                yield node, cause, not self.copied.isdisjoint(parts)
+                yield node, miss and (self.refusals.get(node) or self.refusals.get(machine) or miss)
+
+
+class Outcome(NamedTuple):
+    kind: str
+    cause: str | None
+    is_exact: bool = False
+    """Equal even in its leftovers."""
+    has_copy: bool = False
+
+
+def _kind(export):
+    return "transitions" if export.class_name == animation.TRANSITION else "states"
 
 
 def remake_all(session, asset):
     """Remove every state of an asset and make them all again. The project must be a copy."""
     file, stock = session.project.mounts.file_of(asset), f"{asset}_Stock"
+    model = blueprint_in(Package.from_bytes(file.read_bytes(), asset))
+    if model.package.why_unwritable():
+        nodes = model.package.exports_of((*animation.STATES, animation.TRANSITION).__contains__)
+        return [Outcome(_kind(each), f"a file of {model.package.version} cannot be written") for each in nodes]
     file.with_stem(f"{file.stem}_Stock").write_bytes(file.read_bytes())
     remake = Remake(session.reopened(), asset, stock)
-    model = session.saved(asset)
-    model = blueprint_in(model)
     outermost = [each for each in machines_of(model) if each.parent.parent is None]
     for machine in outermost:
         remake.remove_states(machine)
@@ -318,20 +364,38 @@ def remake_all(session, asset):
     return list(remake.outcomes(model))
 
 
-def main(folders):
-    """Equal files count once."""
-    causes, seen = Counter(), set()
-    for folder in folders:
-        with tempfile.TemporaryDirectory() as scratch:
-            session = Session(shutil.copytree(folder, Path(scratch) / "Project"))
-            for file in sorted(session.root.rglob("*.uasset")):
-                if b"AnimStateNode\0" in (data := file.read_bytes()) and data not in seen:
-                    seen.add(data)
-                    for node, cause, _ in remake_all(session, session.project.mounts.package_of(file)):
-                        causes["transition" if node.class_name == animation.TRANSITION else "state", cause or ""] += 1
-    for (kind, cause), count in sorted(causes.items()):
-        print(count, kind, cause or "equal")
+def measure(roots, folder):
+    """The outcomes in some projects or plugins. Equal files count once."""
+    seen = set()
+    for root in map(Path, roots):
+        files = {
+            data: each for each in sorted(root.rglob("*.uasset")) if b"AnimStateNode\0" in (data := each.read_bytes())
+        }
+        if files.keys() <= seen:
+            continue
+        is_plugin = any(root.glob("*.uplugin"))
+        home = projects.new_project(folder / root.name, engine="5.8") if is_plugin else folder / root.name
+        copy = projects.copy_project(root, home / "Plugins" / root.name if is_plugin else home)
+        session = Session(home)
+        for file in (each for data, each in files.items() if data not in seen):
+            yield from remake_all(session, session.project.mounts.package_of(copy / file.relative_to(root)))
+        seen.update(files)
+
+
+def report(outcomes):
+    """Prints the figures. Returns, by kind, how many are equal and how many there are."""
+    counts = {}
+    for kind in ("states", "transitions"):
+        own = [each for each in outcomes if each.kind == kind]
+        equal = [each for each in own if not each.cause]
+        exact, copies = (sum(getattr(each, name) for each in equal) for name in ("is_exact", "has_copy"))
+        print(f"{kind}: {len(equal)} of {len(own)} equal, {exact} with their leftovers, {copies} with a copied node")
+        for cause, count in Counter(each.cause for each in own if each.cause).items():
+            print(" ", count, cause)
+        counts[kind] = len(equal), len(own)
+    return counts
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch:
+        report(list(measure(sys.argv[1:], Path(scratch))))

@@ -1,8 +1,12 @@
+import json
+
 import pytest
 
 from loomle_blueprint.api import animation, side_effects
+from loomle_core.testing import projects
 from loomle_graph.animation import forms
-from tests.animation.conftest import HERO
+from tests.animation.conftest import HERO, Hero
+from tests.support import Session
 
 INVALID = "validation.field_value_invalid"
 REMOVAL = "validation.remove_invalid"
@@ -214,3 +218,35 @@ def test_a_rule_spells_a_variable_without_its_punctuation(hero):
     )
     hero.patch('set t.Idle_to_Run.rule = "not Is_In_Air"')
     assert hero.outline()["Idle_to_Run"]["rule"] == "not Is_In_Air"
+
+
+def test_a_name_may_end_in_a_space_as_in_the_editor(hero):
+    hero.patch('x = {palette: "state", name: "Run ", animation: "/Game/Sprint"}', "add x")
+    hero.patch('on = {palette: "transition", from: "Run ", to: "Run", rule: "IsFalling"}', "add on")
+    assert {"Run", "Run "} < set(names(hero.saved(), animation.STATE))
+    assert [(each["from"], each["to"]) for each in hero.outline().values() if each.get("rule") == "IsFalling"] == [
+        ("Run ", "Run")
+    ]
+    assert list(hero.outline("Run ")) == ["Sprint", "State_Result"]
+    hero.patch('set t.Idle.name = " "', refused=INVALID)
+
+
+def test_a_rule_of_unreal_4s_templates_is_written_as_it_is_read(hero, monkeypatch):
+    rule = 'AnimationAsset_GetTimeFromEndFraction("Run") < 0.1'
+    line = f"set t.Run_to_Idle.rule = {json.dumps(rule)}"
+    hero.patch(line, refused="resolution.palette_not_spawnable")
+    monkeypatch.setitem(forms._SEEN, forms.RULE_GETTER, "5.6")
+    hero.patch(line)
+    assert hero.outline()["Run_to_Idle"]["rule"] == rule
+    (getter,) = hero.saved().exports_of(forms.RULE_GETTER.__eq__)
+    assert animation.played_asset(getter.properties["AssociatedAnimAssetPlayerNode"]).name == "Run"
+
+
+def test_unreal_4_keeps_a_sync_group_beside_the_node(tmp_path):
+    hero = Hero(Session(projects.new_project(tmp_path / "Old", engine="4.27")))
+    new = f'target {{domain: asset, path: "{HERO}", type: "/Script/Engine.AnimBlueprint"}}'
+    hero.session.patch(new, 'create {palette: "asset.animation_blueprint", TargetSkeleton: "/Engine/SK_Hero"}')
+    hero.patch('p = {palette: "sequence_player", GroupName: "Jog"}', "add p", graph="AnimGraph")
+    assert hero.outline("AnimGraph")["Sequence_Player"] == {"GroupName": "Jog"}
+    (player,) = hero.saved().exports_of(forms.SEQUENCE_PLAYER.__eq__)
+    assert (player.properties["SyncGroup"]["GroupName"], player.properties.get("Node")) == ("Jog", None)

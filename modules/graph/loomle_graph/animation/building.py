@@ -26,7 +26,7 @@ FLOAT = WireType("real", "float")
 _UNLINKED_POSE = "(LinkID=-1,SourceLinkID=-1)"
 _ROWS = array(struct("/Script/BlueprintGraph.OptionalPinFromProperty"))
 _ORDER = (  # noqa: SIM905
-    """Node StateEntryFunction StateExitFunction
+    """Node SyncGroup StateEntryFunction StateExitFunction GetterType AssociatedAnimAssetPlayerNode
     EditorStateMachineGraph SaveCachedPoseNode NameOfCache ShowPinForProperties PropertyBindings Binding
     StateAliasName bGlobalAlias AliasedStateNodes BoundGraph StateEntered StateLeft StateFullyBlended
     bAlwaysResetOnEntry PriorityOrder CrossfadeDuration BlendMode CustomBlendCurve BlendProfile BlendProfileWrapper

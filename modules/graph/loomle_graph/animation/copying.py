@@ -12,7 +12,7 @@ from loomle_graph.edits.placement import store_position
 
 # Each of these has a name or a part in its graph that a copy cannot share.
 _UNIQUE = (animation.MACHINE, "AnimGraphNode_SaveCachedPose")
-_READERS = ("K2Node_PropertyAccess", "K2Node_AnimGetter", "K2Node_TransitionRuleGetter")
+_READERS = ("K2Node_PropertyAccess", forms.GETTER, forms.RULE_GETTER)
 _NOT_COPIED = (
     "NodeComment",
     "bCommentBubbleVisible",

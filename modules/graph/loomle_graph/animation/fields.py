@@ -85,8 +85,10 @@ def animation_fields(request: Request[OpenGraph], node: Node) -> Iterator[Field]
         yield field(notify, "notify name", partial(_set_notify, notify))
     for setting in (*SETTINGS.get(name, ()), *forms.SETTINGS.get(name, ())):
         type = " | ".join(setting.choices) or setting.type.name.removesuffix("Property")
-        why = setting.why_unavailable(node.package.version.engine)
-        yield Field(setting.name, type, why=why) if why else field(setting.name, type, partial(_set, setting))
+        if node.package.version.engine < setting.since:
+            yield Field(setting.name, type, why="no real file shows it before Unreal {}.{}".format(*setting.since))
+        else:
+            yield field(setting.name, type, partial(_set, setting))
 
 
 def text_of(patch: Patch, value: sal.Expr, what: str) -> str:

@@ -8,7 +8,7 @@ from loomle_core.api import PropertyType, byte_enum, editing, enum, property_typ
 MODULE = "/Script/AnimGraph"
 SEQUENCE_PLAYER, BLEND_SPACE_PLAYER = "AnimGraphNode_SequencePlayer", "AnimGraphNode_BlendSpacePlayer"
 SLOT, CACHED_POSE = "AnimGraphNode_Slot", "AnimGraphNode_UseCachedPose"
-GETTER = "K2Node_AnimGetter"
+GETTER, RULE_GETTER = "K2Node_AnimGetter", "K2Node_TransitionRuleGetter"
 ROOT, STATE_RESULT, RULE_RESULT = animation.RESULTS
 
 # The releases of which a real file has the node.
@@ -16,7 +16,9 @@ _MACHINES = "4.25 4.26 4.27 5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7 5.8"
 _SEEN = {
     **dict.fromkeys((animation.MACHINE, animation.STATE, animation.TRANSITION), _MACHINES),
     **dict.fromkeys((ROOT, SEQUENCE_PLAYER, BLEND_SPACE_PLAYER, SLOT), _MACHINES),
-    **dict.fromkeys((CACHED_POSE, GETTER), _MACHINES.removeprefix("4.25 ")),
+    CACHED_POSE: _MACHINES,
+    GETTER: _MACHINES.removeprefix("4.25 "),
+    RULE_GETTER: "4.25 4.26 4.27 5.0 5.1 5.3 5.4 5.5",
     animation.CONDUIT: "4.26 5.0 5.1 5.3 5.4 5.5 5.6 5.7",
     animation.ALIAS: "5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7",
 }
@@ -112,7 +114,7 @@ def _choice(name: str, type: PropertyType, choices: str) -> editing.Setting:
 
 _GROUP_ROLES = "CanBeLeader AlwaysFollower AlwaysLeader TransitionLeader TransitionFollower"
 _PLAYING = (
-    editing.Setting("GroupName", property_types.NAME, "None", _UE5),
+    editing.Setting("GroupName", property_types.NAME, "None", (4, 27)),
     _choice("GroupRole", byte_enum("/Script/Engine.EAnimGroupRole"), _GROUP_ROLES),
     _choice("Method", enum("/Script/Engine.EAnimSyncMethod"), "DoNotSync SyncGroup Graph"),
     _flag("bIgnoreForRelevancyTest", False),

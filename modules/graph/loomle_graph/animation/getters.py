@@ -3,9 +3,9 @@
 from typing import Literal, NamedTuple
 
 from loomle_blueprint.api import Graph, Node, NodeKinds, WireType, animation, display_names
-from loomle_core.api import OBJECT, Export, Guid, Pin, Text, array, property_types, struct
+from loomle_core.api import OBJECT, Export, Guid, Pin, Text, array, byte_enum, property_types, struct
 from loomle_graph.animation import forms
-from loomle_graph.animation.building import FLOAT, new_node, pin_type, require_seen
+from loomle_graph.animation.building import FLOAT, new_node, pin_type, require_seen, store
 
 _ANIM_INSTANCE = "/Script/Engine.AnimInstance"
 _INDICES = {"state": ("MachineIndex", "StateIndex"), "machine": ("MachineIndex",), "player": ("AssetPlayerIndex",)}
@@ -15,8 +15,14 @@ class Getter(NamedTuple):
     function: str
     subject: Literal["state", "machine", "player"]
     is_for_transitions: bool
+    class_name: str = forms.GETTER
 
 
+_RULE_GETTERS = {
+    "AnimationAsset_GetTimeFromEnd": ("TimeRemaining", "AnimationAssetTimeRemaining"),
+    "AnimationAsset_GetTimeFromEndFraction": ("TimeRemaining (ratio)", "AnimationAssetFractionalTimeRemaining"),
+}
+"""The older nodes of Unreal 4's templates, by their `GetterType`, each with its pin's label and that label's key."""
 GETTERS = {
     "time_remaining": Getter("GetRelevantAnimTimeRemaining", "state", True),
     "time_remaining_fraction": Getter("GetRelevantAnimTimeRemainingFraction", "state", True),
@@ -25,14 +31,17 @@ GETTERS = {
     "state_time": Getter("GetInstanceCurrentStateElapsedTime", "machine", True),
     "state_weight": Getter("GetInstanceStateWeight", "state", False),
     "machine_weight": Getter("GetInstanceMachineWeight", "machine", False),
+    **{name: Getter(name, "player", False, forms.RULE_GETTER) for name in _RULE_GETTERS},
 }
 """By their word in a rule."""
 
 
 def add_getter(kinds: NodeKinds, graph: Graph, getter: Getter, subject: Export) -> Node:
     """`subject` is a state, a player or a machine's node. The compiler fills in the hidden indices from it."""
-    require_seen(forms.GETTER, graph)
-    node = new_node(graph, forms.GETTER)
+    require_seen(getter.class_name, graph)
+    node = new_node(graph, getter.class_name)
+    if getter.class_name == forms.RULE_GETTER:
+        return _fill_rule_getter(kinds, node, getter.function, subject)
     kind, blueprint = kinds.of(node), graph.blueprint
     machine = Node(subject, blueprint).graph.get("OwnerAnimGraphNode") if getter.subject == "state" else subject
     purity = "bDefaultsToPureFunc" if kind.release >= (5, 5) else "bIsPureFunc"
@@ -66,6 +75,16 @@ def add_getter(kinds: NodeKinds, graph: Graph, getter: Getter, subject: Export) 
     for name in _INDICES[getter.subject]:
         add_pin(name, Pin.INPUT, WireType("int"), "0")
     add_pin("ReturnValue", Pin.OUTPUT, FLOAT, "0.0")
+    return node
+
+
+def _fill_rule_getter(kinds: NodeKinds, node: Node, type: str, player: Export) -> Node:
+    store(node.export, "GetterType", byte_enum(f"{forms.MODULE}.ETransitionGetter"), f"ETransitionGetter::{type}")
+    store(node.export, "AssociatedAnimAssetPlayerNode", OBJECT, player)
+    pin = Pin(node.export, "Output", Pin.OUTPUT, pin_type(kinds, node, FLOAT), Guid.new("Output"))
+    label, key = _RULE_GETTERS[type]
+    pin.display_name = Text.localized(label, "TransitionRuleGetter", key, 8)
+    node.pins.append(pin)
     return node
 
 

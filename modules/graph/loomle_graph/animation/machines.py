@@ -127,8 +127,8 @@ def rename(node: Node, name: str) -> None:
 
 
 def _require_free_name(node: Node, name: str) -> None:
-    if not name.strip() or name != name.strip() or len(name) > _LONGEST_NAME or _NOT_IN_NAMES & set(name):
-        message = f"A name has 1 to {_LONGEST_NAME} characters: letters, digits, inner spaces and `_ - / +`."
+    if not name.strip() or len(name) > _LONGEST_NAME or _NOT_IN_NAMES & set(name):
+        message = f"A name has 1 to {_LONGEST_NAME} characters: letters, digits, spaces and `_ - / +`."
         raise SalError(INVALID, message)
     is_machine = node.class_name == animation.MACHINE
     peers = node.package.exports_of(animation.MACHINE.__eq__) if is_machine else states(node.graph)

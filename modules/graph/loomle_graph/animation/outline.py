@@ -74,7 +74,8 @@ def details(kinds: NodeKinds, node: Node) -> dict[str, object]:
     if asset := animation.played_asset(node.export):
         found["animation"] = _path(asset.path)
     members = node.get("Node") if node.class_name in forms.SETTINGS else None
-    for stored, settings in ((node.properties, SETTINGS), (members or Properties(), forms.SETTINGS)):
+    members = Properties([*(members or ()), *node.get("SyncGroup", ())])  # Unreal 4 keeps the group beside `Node`
+    for stored, settings in ((node.properties, SETTINGS), (members, forms.SETTINGS)):
         found |= {each.name: _shown(stored.get(each.name)) for each in settings.get(node.class_name, ())}
     for name in NOTIFIES.get(node.class_name, ()):
         found[name] = (node.get(name) or Properties()).get("NotifyName")

@@ -29,9 +29,10 @@ class AnimationPalette(Palette):
         if not graph.animation_role or request.opened.why_read_only:
             return
         release = graph.package.version.engine
-        yield from (
-            entry for shown_by, entry in _own_entries(request.opened) if not forms.why_unseen(shown_by, release)
-        )
+        for shown_by, entry in _own_entries(request.opened):
+            # A newer getter does the work of each older one.
+            if shown_by != forms.RULE_GETTER and not forms.why_unseen(shown_by, release):
+                yield entry
         if graph.animation_role == "pose":
             yield from map(_copy_entry, copying.project_templates(request.workspace, graph))
 
@@ -71,7 +72,8 @@ def _own_entries(opened: OpenGraph) -> Iterator[tuple[str, Entry]]:
         ):
             yield class_name, _entry(id, partial(_pose_node, class_name), {"animation": "/Game/Animations/Run"})
     else:
-        yield from ((forms.GETTER, _entry(word, partial(_getter, word), {}, "name")) for word in GETTERS)
+        for word, getter in GETTERS.items():
+            yield getter.class_name, _entry(word, partial(_getter, word), {}, "name")
 
 
 def _entry(id: str, make: Maker, fields: dict[str, Any], *takes: str, label: str = "") -> Entry:

@@ -144,13 +144,23 @@ def write_setting(edit: wiring.Edit, node: Node, setting: editing.Setting, value
     """Where the member has a pin, the pin's value is the one that counts."""
     if pin := objects.named(node.pins, setting.name):
         wiring.set_default(edit, pin, _pin_text(value))
+    elif setting.name == "GroupName":
+        _join_group(edit, node, setting, value)
     else:
         store_member(node, setting.name, setting.type, value, setting.default)
-    if setting.name == "GroupName":  # a group's name means nothing without this method
-        method = objects.named(forms.SETTINGS[node.class_name], "Method")
-        assert method
-        write_setting(edit, node, method, method.parse("DoNotSync" if value == setting.default else "SyncGroup"))
     edit.touched[node] = None
+
+
+def _join_group(edit: wiring.Edit, node: Node, setting: editing.Setting, name: str) -> None:
+    if node.package.version.engine < (5, 0):
+        group = node.get("SyncGroup") or Properties()
+        editing.store_tag(group, setting.name, setting.type, name, setting.default, (setting.name, "GroupRole"))
+        store(node.export, "SyncGroup", struct("/Script/Engine.AnimationGroupReference"), group if group.tags else None)
+        return
+    store_member(node, setting.name, setting.type, name, setting.default)
+    method = objects.named(forms.SETTINGS[node.class_name], "Method")
+    assert method  # a group's name means nothing without it
+    write_setting(edit, node, method, method.parse("DoNotSync" if name == setting.default else "SyncGroup"))
 
 
 def _pin_text(value: object) -> str:
