@@ -1,9 +1,15 @@
 """The index through its watcher: right at once, and with no sweep."""
 
+import os
 import random
 import shutil
+import signal
+import subprocess
+import sys
 import tempfile
+import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -75,7 +81,8 @@ def test_nothing_is_written_in_the_project_and_nothing_is_left(index, content, t
 
 
 def losing(monkeypatch, name):
-    """Drop the events of one file, as the system does when its queue is full."""
+    """Drop the events of one file, as a system does whose queue has no meter."""
+    monkeypatch.setattr(watch._QueueMeter, "may_have_filled", lambda self: None)
     real = watch.Watcher._events_until_cookie
     monkeypatch.setattr(watch.Watcher, "_events_until_cookie", lambda self: {e for e in real(self) if name not in e[1]})
 
@@ -97,12 +104,63 @@ def test_an_event_lost_beside_one_that_came_is_made_up_for(index, content, monke
 
 @pytest.mark.parametrize("heard", ["Heard.txt", ".svn/Heard"])
 def test_a_flood_of_which_one_event_came_is_made_up_for(index, content, monkeypatch, heard):
+    monkeypatch.setattr(watch._QueueMeter, "may_have_filled", lambda self: None)
     real = watch.Watcher._events_until_cookie
     monkeypatch.setattr(watch.Watcher, "_events_until_cookie", lambda self: {e for e in real(self) if "Heard" in e[1]})
     put(content / heard, b"")
     (content / "Props/B.uasset").unlink()
     put(content / "Props/Deep/Lost.uasset")
     assert {name for name in listed(index) if "/Props/" in name} == {"/Game/Props/Deep/Lost", "/Game/Props/Deep/C"}
+
+
+has_meter = pytest.mark.skipif(not os.path.exists("/proc/self/io") or os.name == "nt", reason="needs Linux's counters")
+
+LISTING_ON_REQUEST = """
+import sys
+from loomle_core.project.index.assets import AssetIndex
+from loomle_core.project.project import Project
+index = AssetIndex(Project.at(sys.argv[1]))
+index.long_running = True
+for _ in sys.stdin:
+    print(*(each.package for each in index.assets()), flush=True)
+"""
+
+
+@has_meter
+@pytest.mark.parametrize("heard", [[], ["Heard.txt"]])
+def test_what_a_full_queue_drops_is_made_up_for(index, content, heard):
+    command = [sys.executable, "-c", LISTING_ON_REQUEST, content.parent]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+
+        def packages():
+            print(file=child.stdin, flush=True)
+            return child.stdout.readline().split()
+
+        for _ in range(4):
+            assert "/Game/Props/B" in packages()
+        child.send_signal(signal.SIGSTOP)
+        try:
+            os.waitpid(child.pid, os.WUNTRACED)
+            for name in heard:
+                put(content / name, b"")
+            # Opening a file is an event too, which watchfiles does not pass on.
+            for number in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) + 1):
+                os.close(os.open(content / ("A.uasset", "Props0.uasset")[number % 2], os.O_RDONLY))
+            (content / "Props/B.uasset").rename(content / "Props/Deep/Lost.uasset")
+        finally:
+            child.send_signal(signal.SIGCONT)
+        time.sleep(0.3)  # a cookie that is dropped too would bring a sweep
+        assert [name for name in packages() if "/Props/" in name] == ["/Game/Props/Deep/C", "/Game/Props/Deep/Lost"]
+
+
+@has_meter
+def test_one_written_file_does_not_make_it_look_at_other_folders(index, content, monkeypatch):
+    listed(index)
+    looked_at, real = [], os.stat
+    put(content / "Props/New.uasset")
+    monkeypatch.setattr(os, "stat", lambda path, **more: looked_at.append(str(path)) or real(path, **more))
+    assert "/Game/Props/New" in listed(index)
+    assert str(content / "Props") in looked_at and str(content / "Props-Old") not in looked_at
 
 
 def test_a_watcher_that_stays_silent_is_given_up(index, content, monkeypatch):

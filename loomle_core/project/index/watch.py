@@ -11,7 +11,9 @@ import tempfile
 import time
 import weakref
 from collections.abc import Hashable
+from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from loomle_core.project.index.sweep import UNSETTLED, Layout, list_folder, settled_stamp_of, stamp_of, state_of
@@ -32,6 +34,42 @@ class Listing(NamedTuple):
     stamps: dict[str, int]
 
 
+class _QueueMeter:
+    """Tells from the bytes that the watcher's thread has read that inotify's queue was never full. Linux only.
+
+    The queue drops events only while it is full, and all that it then holds is read before a later cookie.
+    """
+
+    _SMALLEST_EVENT = 16
+
+    def __init__(self, threads: set[Path]) -> None:
+        self._io, self._full, self._since, self._next = threads.pop() / "io" if len(threads) == 1 else None, 0, 0, 0
+        with suppress(OSError):
+            self._full = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) * self._SMALLEST_EVENT
+
+    @staticmethod
+    def threads() -> set[Path]:
+        found = set()
+        for name in Path("/proc/self/task").glob("*/comm") if sys.platform == "linux" else ():
+            with suppress(OSError):
+                found |= {name.parent} if name.read_bytes().startswith(b"notify-rs") else set()
+        return found
+
+    def before_cookie(self) -> None:
+        self._since, self._next = self._next, self._bytes_read()
+
+    def may_have_filled(self) -> bool | None:
+        """Between the last question's cookie and this one's. None where that cannot be told."""
+        now = self._bytes_read()
+        return now - self._since >= self._full if self._full and now > self._next else None
+
+    def _bytes_read(self) -> int:
+        try:
+            return int(self._io.read_bytes().split()[1]) if self._io else 0
+        except OSError:
+            return 0
+
+
 class Watcher:
     """Start it before a sweep, with the layout of the one before, and then `follow` the new layout."""
 
@@ -46,11 +84,13 @@ class Watcher:
             raise OSError("a watcher would not hear of every change")
         self._cookie_folder, self._numbers = os.path.realpath(tempfile.mkdtemp(prefix="loomle-")), count()
         self._clean_up = weakref.finalize(self, shutil.rmtree, self._cookie_folder, ignore_errors=True)
+        others = _QueueMeter.threads()
         try:
             self._events = RustNotify([*sorted(self._roots), self._cookie_folder], False, False, 0, True, False)
         except (OSError, RuntimeError, ValueError) as error:
             self._clean_up()
             raise OSError(str(error)) from error
+        self._meter = _QueueMeter(_QueueMeter.threads() - others)
 
     def follow(self, layout: Layout) -> bool:
         """Whether all of the layout has been watched since before its sweep."""
@@ -66,6 +106,7 @@ class Watcher:
     def changes(self) -> Listing | None:
         """What changed before this call and since the last; None if only a sweep can tell. Raises TimeoutError."""
         try:
+            self._meter.before_cookie()
             if events := self._events_until_cookie():
                 # Windows holds back a folder's later events until its first has been taken.
                 events |= self._events_until_cookie()
@@ -113,9 +154,10 @@ class Watcher:
                 touched.setdefault(state_of(path), set())
             else:
                 return None
-        # Of a flood, the system may keep only the first few events. A file that comes or goes still marks its folder.
+        # Of a flood, few events may reach us. A file that comes or goes still marks its folder.
         # So does one that came before a new watcher had taken in every folder.
-        is_unsure, self._is_new = events or self._is_new, False
+        filled = self._meter.may_have_filled()
+        is_unsure, self._is_new = self._is_new or (bool(events) if filled is None else filled), False
         for identity, stamp in layout.folder_stamps.items() if is_unsure else ():
             if stamp_of(status := os.stat(layout.names[identity][0][0])) != stamp:
                 layout.folder_stamps[identity] = settled_stamp_of(status)
