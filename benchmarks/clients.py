@@ -17,6 +17,8 @@ import psutil
 
 LOOMLE = shutil.which("loomle", path=sysconfig.get_path("scripts")) or "loomle"
 
+_STATUSES: dict[object, tuple[int, ...]] = {"diff": (1,), "grep": (0, 1)}
+
 EMPTY_SERVER = """
 import asyncio
 from mcp import types
@@ -153,7 +155,7 @@ def time_command(*arguments: str | Path, repeats: int = 3, text: str = "") -> Co
                     peak = max(peak, _peak_bytes(process.pid))
                 time.sleep(0.003)
             times.append(time.perf_counter() - started)
-            if process.returncode != (arguments[0] == "diff"):
+            if process.returncode not in _STATUSES.get(arguments[0], (0,)):
                 said.seek(0)
                 raise RuntimeError(f"{arguments} exited with {process.returncode}: {said.read(2000).decode()}")
     return Cost(median(times), peak)
