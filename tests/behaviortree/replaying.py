@@ -110,7 +110,7 @@ def stored(package):
 
 def differences(ours, theirs):
     found = sorted(name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name))
-    return [STALE if name == "ClassData" and _is_stale(theirs) else name for name in found]
+    return [STALE if name == "ClassData" and _is_stale(theirs) > _is_stale(ours) else name for name in found]
 
 
 def _is_stale(record):
@@ -328,6 +328,15 @@ def trees_of(session):
         return workspace.packages_naming("BTGraph")
 
 
+def report(causes):
+    """Prints the figures. Returns how many nodes are equal, a stale ClassData aside, and how many there are."""
+    equal = causes[None] + causes[STALE]
+    print(f"{equal} of {causes.total()} nodes are equal, {causes[None]} even in their ClassData")
+    for cause in causes.keys() - {None, STALE}:
+        print(" ", causes[cause], cause)
+    return equal, causes.total()
+
+
 def main(folders):
     causes = Counter()
     for folder in folders:
@@ -339,9 +348,7 @@ def main(folders):
                 found = Counter(remake_nodes(session, path).values())
                 causes += found
                 print(Path(folder).name, path, dict(found), flush=True)
-    for cause, count in causes.most_common():
-        print(count, cause or "equal")
-    print(f"{causes[None]} of {causes.total()} nodes are made again equal")
+    report(causes)
 
 
 if __name__ == "__main__":

@@ -147,6 +147,33 @@ def test_a_number_is_stored_as_its_release_does(tmp_path, release, is_struct):
     assert [(tag.name, tag.value) for tag in value] == [("DefaultValue", 2)] if is_struct else value == 2
 
 
+def test_switches_and_counts_can_come_from_a_key_from_5_5(tmp_path):
+    session = empty_project(tmp_path / "Game", "5.5")
+    create(session, BB, BLACKBOARD, "blackboard")
+    create(session, BT, TREE, "behavior_tree", f'BlackboardAsset: "{BB}"')
+    values = 'BlackboardKey: "SelfActor", bAllowStrafe: true, bTrackMovingGoal: false, bObserveBlackboardValue: true'
+    session.commit(
+        WOLF,
+        'append t.Keys = {EntryName: "Laps", KeyType: Int}',
+        add("top", "Sequence", ""),
+        add("go", "MoveTo", "to top", values),
+        add("again", "Loop", "to go", "NumLoops: 5"),
+    )
+    go, again = (instance_of(session.saved(BT), name) for name in ("BTTask_MoveTo", "BTDecorator_Loop"))
+    tags = go.tag("bAllowStrafe"), go.tag("bTrackMovingGoal"), again.tag("NumLoops")
+    assert [(tag.type.type_name, [(each.name, each.value) for each in tag.value]) for tag in tags] == [
+        ("ValueOrBBKey_Bool", [("DefaultValue", True)]),
+        ("ValueOrBBKey_Bool", [("DefaultValue", False)]),
+        ("ValueOrBBKey_Int32", [("DefaultValue", 5)]),
+    ]
+    (shown,) = session.query(WOLF, "tree").tagged("task").values()
+    assert (shown["bTrackMovingGoal"], go["bObserveBlackboardValue"]) == (False, True)
+    (loop,) = session.query(WOLF, "tree").tagged("decorator").values()
+    session.patch(WOLF, f'set @{loop["id"]}.NumLoops = {{Key: "SelfActor"}}', refused=INVALID)
+    session.commit(WOLF, f'set @{loop["id"]}.NumLoops = {{Key: "Laps"}}')
+    assert instance_of(session.saved(BT), "BTDecorator_Loop")["NumLoops"]["Key"] == "Laps"
+
+
 def test_random_edits_keep_children_in_order_from_left_to_right(wolf):
     choose, composites, lines = random.Random(29).choice, ["t.Selector"], []
     for number in range(40):

@@ -55,11 +55,7 @@ def test_nodes_are_removed_and_made_again_equal(tmp_path, copy_project):
     for at, (file, repo) in enumerate(trees if FULL else trees[-1:]):
         session, (path,) = sample_project(tmp_path / str(at), repo, file)
         causes.update(replaying.remake_nodes(session, path).values())
-    print(causes)
-    others = [each for each in causes if each not in (None, replaying.STALE) and "only packages from 4.25" not in each]
-    assert others == []
-    assert not FULL or (causes[None], causes.total()) == (230, 258)
-    assert causes[None] > causes.total() / 2
+    assert replaying.report(causes) == ((251, 258) if FULL else (27, 27))
 
 
 def test_the_dungeons_enemy_flees_at_low_health(copy_project):

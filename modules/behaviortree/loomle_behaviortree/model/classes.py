@@ -13,13 +13,13 @@ _SHOWN = {
     "BTComposite_SimpleParallel": ((4, 25), (5, 4)),
     "BTDecorator_Blackboard": ((4, 22), (5, 7)),
     "BTDecorator_CheckGameplayTagsOnActor": ((5, 4), (5, 4)),
-    "BTDecorator_ConditionalLoop": ((5, 1), (5, 3)),
+    "BTDecorator_ConditionalLoop": ((5, 1), (5, 4)),
     "BTDecorator_Cooldown": ((4, 25), (5, 7)),
     "BTDecorator_DoesPathExist": ((5, 3), (5, 5)),
     "BTDecorator_ForceSuccess": ((4, 25), (5, 7)),
-    "BTDecorator_IsAtLocation": ((4, 25), (4, 26)),
+    "BTDecorator_IsAtLocation": ((4, 25), (5, 6)),
     "BTDecorator_Loop": ((4, 25), (5, 7)),
-    "BTDecorator_TimeLimit": ((5, 2), (5, 7)),
+    "BTDecorator_TimeLimit": ((4, 25), (5, 7)),
     "BTService_DefaultFocus": ((4, 22), (5, 7)),
     "BTService_RunEQS": ((5, 4), (5, 4)),
     "BTTask_MakeNoise": ((5, 0), (5, 0)),
@@ -31,7 +31,7 @@ _SHOWN = {
     "BTTask_RunEQSQuery": ((4, 22), (5, 7)),
     "BTTask_SetKeyValueBool": ((5, 6), (5, 6)),
     "BTTask_Wait": ((4, 22), (5, 7)),
-    "BTTask_WaitBlackboardTime": ((4, 23), (4, 26)),
+    "BTTask_WaitBlackboardTime": ((4, 23), (5, 4)),
 }
 """The first and the last release whose public files have the node."""
 
