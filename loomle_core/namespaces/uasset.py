@@ -6,6 +6,7 @@ from loomle_core.package.codec.header import RegistryRecord
 from loomle_core.package.export_text.context import Observed, StructMember
 from loomle_core.package.export_text.syntax import parse_tree
 from loomle_core.package.export_text.unnamed import from_guid
+from loomle_core.package.fields import has_readable_fields, read_fields, rename_field, write_fields
 from loomle_core.package.instanced_meshes import empty_instances
 from loomle_core.package.level_tails import LevelTail, ModelTail, Polygon, PolysTail, WorldTail
 from loomle_core.package.objects import Ref
@@ -13,7 +14,6 @@ from loomle_core.package.pins import MapValueType, UserPin
 from loomle_core.package.properties import Tag
 from loomle_core.package.tails import (
     ImplementedInterface,
-    PropertyTail,
     RedirectorTail,
     StringTableEntry,
     StringTableTail,
@@ -40,7 +40,6 @@ __all__ = [
     "Observed",
     "Polygon",
     "PolysTail",
-    "PropertyTail",
     "RedirectorTail",
     "Ref",
     "RegistryRecord",
@@ -59,10 +58,14 @@ __all__ = [
     "external_folder",
     "external_package",
     "from_guid",
+    "has_readable_fields",
     "list_custom_version",
     "parse_tree",
+    "read_fields",
+    "rename_field",
     "respell_registry",
     "short_name",
     "split_object_path",
     "tagged_path",
+    "write_fields",
 ]

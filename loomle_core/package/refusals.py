@@ -32,8 +32,10 @@ _BULK_HOLDERS = frozenset(
         "VolumeTexture",
     )
 )
-# They hold no bytecode, and real files show all of their older layouts from these releases on.
+# Real files show all of their older layouts from these releases on.
 _WRITABLE_SINCE = {"DataTable": (4, 16), "UserDefinedEnum": (4, 19), "UserDefinedStruct": (4, 20)}
+_WRITABLE_SINCE |= {"BlackboardData": (4, 21), "BehaviorTree": (4, 21)}
+_WRITABLE_SINCE |= dict.fromkeys(("Blueprint", "GameplayAbilityBlueprint", "WidgetBlueprint", "AnimBlueprint"), (4, 19))
 _USE_THE_EDITOR = "Make this change in the Unreal Editor."
 
 
@@ -57,7 +59,8 @@ def why_foreign(package: Package) -> Refusal | None:
 
 
 def _oldest_writable(package: Package) -> Release:
-    kinds = {each.class_name for each in package.source.exports if each.outer is None} - {"MetaData"}
+    assets = (each for each in package.children(None) if each.flags & each.STANDALONE)
+    kinds = {each.class_name for each in assets} - {"MetaData"}
     return max((_WRITABLE_SINCE.get(kind, OLDEST_WRITABLE) for kind in kinds), default=OLDEST_WRITABLE)
 
 

@@ -109,6 +109,13 @@ class ClassTail(StructTail):
 
 
 @dataclass(slots=True)
+class BlueprintTail:
+    """Up to 4.21."""
+
+    class_is_authoritative: bool = True
+
+
+@dataclass(slots=True)
 class EnumTail:
     entries: list[tuple[str, int]] = field(default_factory=list)
     form: int = 1
@@ -187,6 +194,7 @@ Tail = (
     NodeTail
     | PropertyTail
     | StructTail
+    | BlueprintTail
     | EnumTail
     | DefaultObjectTail
     | ComponentTail

@@ -23,6 +23,9 @@ STREAMS = {
     "Inst": Guid.parse("E21E1CAAAF47425E89BF6AD44C44A8BB"),
     "Bag": Guid.parse("134A157ED5E249A38D4E843C98FE9E31"),
     "OBag": Guid.parse("5426C2274B3145B29B9BED1F327FB126"),
+    "Render": Guid.parse("12F88B9F88754AFCA67CD90C383ABD29"),
+    "Phys": Guid.parse("29E575DDE0A346279D10D276232CDCEA"),
+    "Anim": Guid.parse("AF43A65D7FD3494798733E8ED9C1BB05"),
     "STI": Guid.parse("60C4F0DE8B264C34AA9372015DFF09CC"),
 }
 
@@ -43,6 +46,18 @@ _ROWS: dict[Release, tuple[int, int, tuple[int, ...]]] = {
 }
 RELEASES = tuple(_ROWS)
 OLDEST_WRITABLE, NEWEST = min(_ROWS), max(_ROWS)
+FIRST_WITH_FIELDS = (4, 25)
+# Releases whose Blueprints are edited, but in which no package is made. -1 is a stream that no file of it lists.
+_EARLY_COLUMNS = ("Fort", "Rel", "Fw", "Ed", "BP", "Render", "Phys", "Anim")
+_EARLY_ROWS: dict[Release, tuple[int, tuple[int, ...]]] = {
+    (4, 19): (516, (-1, -1, 33, 23, 10, 25, 16, -1)),
+    (4, 20): (516, (12, 17, 34, 24, 10, 26, 17, -1)),
+    (4, 21): (517, (17, 20, 34, 26, 10, 27, 17, -1)),
+    (4, 22): (517, (25, 20, 35, 30, 10, 28, 17, 2)),
+    (4, 23): (517, (27, 23, 35, 34, 10, 31, 17, 2)),
+    (4, 24): (518, (31, 28, 36, 37, 10, 36, 17, 2)),
+}
+EARLY_RELEASES = tuple(_EARLY_ROWS)
 NEWEST_UE4, NEWEST_UE5 = _ROWS[NEWEST][:2]
 # The last UE4 object version of each older release.
 _OLD_RELEASES = {
@@ -102,9 +117,11 @@ dialect = lru_cache(maxsize=256)(Dialect)
 
 def release_streams(release: Release) -> dict[str, int]:
     """The custom versions that a release writes, by short name."""
-    if release not in _ROWS:
-        return {}
-    known = dict(zip(_COLUMNS, _ROWS[release][2], strict=True), Fw=37, Core=4, BP=10)
+    known = {}
+    if release in _ROWS:
+        known = dict(zip(_COLUMNS, _ROWS[release][2], strict=True), Fw=37, Core=4, BP=10)
+    elif release in _EARLY_ROWS:
+        known = dict(zip(_EARLY_COLUMNS, _EARLY_ROWS[release][1], strict=True))
     return {name: number for name, number in known.items() if number >= 0}
 
 
@@ -152,8 +169,11 @@ class Version:
     def engine(self) -> Release:
         """The release that saved the file: the oldest that its versions allow, unless it names a later one."""
         if self.ue4 < 518 or (self.ue4 == 518 and (0 <= self.stream("Core") < 4 or self.saved_by == (4, 24))):
-            minor = next(minor for last, minor in _OLD_RELEASES.items() if self.ue4 <= last)
-            return self.saved_by if (4, 0) <= self.saved_by < OLDEST_WRITABLE else (4, minor)
+            if (4, 0) <= self.saved_by < OLDEST_WRITABLE:
+                return self.saved_by
+            named = (each for each, row in _EARLY_ROWS.items() if row[0] == self.ue4)
+            dated = next((each for each in named if release_streams(each)["Ed"] == self.stream("Ed")), None)
+            return dated or (4, next(minor for last, minor in _OLD_RELEASES.items() if self.ue4 <= last))
         fitting = [release for release in _ROWS if self._fits(release)]
         if not fitting:
             return max(self.saved_by, (NEWEST[0], NEWEST[1] + 1))
@@ -171,7 +191,7 @@ class Version:
     def is_final(self) -> bool:
         """Whether a release that we write saved it, and no preview of one."""
         usual = release_streams(self.engine)
-        return bool(usual) and all(self.stream(name) in (-1, usual[name]) for name in usual.keys() - {"Seq"})
+        return self.engine in _ROWS and all(self.stream(name) in (-1, usual[name]) for name in usual.keys() - {"Seq"})
 
     @cached_property
     def dialect(self) -> Dialect:

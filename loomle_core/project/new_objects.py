@@ -11,6 +11,7 @@ from loomle_core.package.codec import body
 from loomle_core.package.codec.stream import NameReader, Reader
 from loomle_core.package.encoding import Encoder
 from loomle_core.package.findings import Finding
+from loomle_core.package.versions import OLDEST_WRITABLE
 from loomle_core.reflection.blueprints import Part
 from loomle_core.reflection.saved_classes import (
     ENDS_IN_GUID,
@@ -116,7 +117,7 @@ def _tail(export: Export, learned: str) -> Any:
     if learned.endswith(ENDS_IN_GUID):
         return Opaque(data + Guid.new("tail").raw)
     # Decoded, so that a file of a preview build gets its own layout.
-    dialect = Version.of_release(export.package.version.engine).dialect
+    dialect = Version.of_release(max(export.package.version.engine, OLDEST_WRITABLE)).dialect
     reader = Reader(data, 0, len(data), NameReader([]), {0: None}, [])
     tail = body.read_tail(dialect, reader, export.class_name, export.flags, Properties())
     is_component = saved_classes().lineage(export.class_path)[-1:] == ["/Script/Engine.ActorComponent"]

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from loomle_core.contract.operations import Steps
 from loomle_core.contract.request import Request
-from loomle_core.package import STR, ClassTail, DefaultObjectTail, Export, Package, Properties, Tag
+from loomle_core.package import STR, DefaultObjectTail, Export, Package, Properties, Tag
+from loomle_core.package.fields import read_fields
 from loomle_core.properties.generated_fields import generate_field, why_not_generated
 from loomle_core.properties.owned import is_structural
 from loomle_core.properties.values import Values
@@ -101,8 +102,7 @@ class ClassDefaults(Values):
         """Tags of fields that the author did not declare: the compiler's own, and variables removed since."""
         ancestors = self.reflection.ancestors(self.owner, Part.OUTLINE)
         classes = (each.cls for each in (class_default_object(self.reflection, each) for each in ancestors) if each)
-        tails = (each.tail for each in classes if isinstance(each, Export))
-        names = (field.name.lower() for tail in tails if isinstance(tail, ClassTail) for field in tail.fields)
+        names = (field.name.lower() for each in classes if isinstance(each, Export) for field in read_fields(each))
         return {name for name in names if name in self._known and not self._known[name].declared}
 
     def _tags_to_edit(self, member: Property) -> Properties:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from loomle_core.contract.extensions import ExtensionPoint
 from loomle_core.package import BOOL, FLOAT, NAME, OBJECT, Export, Import, Properties, PropertyType, export_text
 from loomle_core.package.property_types import byte_enum
-from loomle_core.package.versions import OLDEST_WRITABLE, Release
+from loomle_core.package.versions import Release
 from loomle_core.project.new_objects import kind_of
 from loomle_core.reflection.model import Property
 from loomle_core.reflection.saved_classes import saved_classes
@@ -50,7 +50,7 @@ class Rule(NamedTuple):
     """What to set in its place. The property is then refused."""
     owner: str = ""
     """The class that it must belong to, where the name does not settle that."""
-    since: Release = OLDEST_WRITABLE
+    since: Release = (4, 0)
 
 
 PROPERTY_RULES: ExtensionPoint[Rule] = ExtensionPoint("core.property_rules")

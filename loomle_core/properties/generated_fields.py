@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from loomle_core.package import GUID, INT, NAME, ClassTail, Export, MapValue, Properties, StructField, map_of
+from loomle_core.package.fields import read_fields, write_fields
 from loomle_core.properties.storing import store_tag
 from loomle_core.reflection.blueprints import blueprint_of
 from loomle_core.reflection.conversion import from_pin_type
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 
 _CLASSES = ("BlueprintGeneratedClass", "WidgetBlueprintGeneratedClass", "AnimBlueprintGeneratedClass")
 _CLASS_ORDER = """NumReplicatedProperties DynamicBindingObjects ComponentTemplates Timelines ComponentClassOverrides
-    SimpleConstructionScript InheritableComponentHandler UberGraphFunction PropertyGuids"""
+    SimpleConstructionScript InheritableComponentHandler UberGraphFramePointerProperty UberGraphFunction
+    PropertyGuids"""
 _CONDITIONS = """None InitialOnly OwnerOnly SkipOwner SimulatedOnly AutonomousOnly SimulatedOrPhysics InitialOrOwner
     Custom ReplayOrOwner ReplayOnly SimulatedOnlyNoReplay SimulatedOrPhysicsNoReplay SkipReplay Dynamic Never"""
 _CONDITION_VALUES = {f"COND_{name}": value for value, name in enumerate(_CONDITIONS.split())}
@@ -44,29 +46,30 @@ def generate_field(workspace: "Workspace", member: Property) -> None:
     tail, blueprint = generated.tail, blueprint_of(generated)
     assert isinstance(tail, ClassTail) and blueprint
     records = {each["VarName"].lower(): each for each in blueprint.properties["NewVariables"]}
-    key = member.name.lower()
-    field = next((each for each in tail.fields if each.name.lower() == key), None) if member.compiled else None
+    key, fields = member.name.lower(), read_fields(generated)
+    field = next((each for each in fields if each.name.lower() == key), None) if member.compiled else None
     if field is None:
-        _forget_earlier_field(generated, tail, member)
+        _forget_earlier_field(generated, fields, member)
         field = field_for(workspace.reflection, package, member.name, from_pin_type(records[key]["VarType"]))
         field.object_flags = LOADED_FIELD
         later = list(records)[list(records).index(key) + 1 :]
-        at = next((at for at, each in enumerate(tail.fields) if each.name.lower() in later), len(tail.fields))
-        tail.fields.insert(at, field)
+        at = next((at for at, each in enumerate(fields) if each.name.lower() in later), len(fields))
+        fields.insert(at, field)
         guids = [(member.name, member.guid), *generated.properties.get("PropertyGuids", MapValue()).pairs]
         generated.properties.remove("PropertyGuids")  # an old file's empty map does not say what it holds
         store_tag(generated, "PropertyGuids", map_of(NAME, GUID), MapValue(guids), order=_CLASS_ORDER.split())
     _copy_details(field, member, records[key])
+    write_fields(generated, fields)
     tail.flags |= CLASS.HasInstancedReference * bool(field.flags & INSTANCING)
-    replicated = sum(bool(each.flags & CPF.Net) for each in tail.fields)
+    replicated = sum(bool(each.flags & CPF.Net) for each in fields)
     store_tag(generated, "NumReplicatedProperties", INT, replicated, order=_CLASS_ORDER.split())
 
 
-def _forget_earlier_field(generated: Export, tail: ClassTail, member: Property) -> None:
+def _forget_earlier_field(generated: Export, fields: list[StructField], member: Property) -> None:
     """The class may have been compiled when the variable had another name or type."""
     guids: MapValue = generated.properties.get("PropertyGuids", MapValue())
     names = {member.name.lower(), *(name.lower() for name, guid in guids.pairs if guid == member.guid)}
-    tail.fields[:] = [each for each in tail.fields if each.name.lower() not in names]
+    fields[:] = [each for each in fields if each.name.lower() not in names]
     guids.pairs = [pair for pair in guids.pairs if pair[0].lower() not in names]
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from enum import Flag, auto
 
 from ..package import ClassTail, Export, Package, PackageError, PinType, Properties
+from ..package.fields import read_fields
 from .blueprint_functions import exports_in, functions_of, macros_of, named_only
 from .conversion import from_field, from_pin_type
 from .flags import CLASS, CPF
@@ -75,7 +76,7 @@ def read_class(
         object_class=generated.class_path,
     )
     if parts & Part.PROPERTIES:
-        members = _Members(blueprint, generated, tail, only)
+        members = _Members(blueprint, generated, only)
         found.properties = (*members.variables(), *members.components(), *members.widgets(is_variable))
         texts = ((record.get("VarName"), record.get("DefaultValue")) for record in members.records)
         found.defaults = {str(name): str(text) for name, text in texts if text}
@@ -92,14 +93,14 @@ def read_class(
 
 
 class _Members:
-    def __init__(self, blueprint: Export, generated: Export, tail: ClassTail, only: str) -> None:
+    def __init__(self, blueprint: Export, generated: Export, only: str) -> None:
         self.settings = blueprint.properties
         self.package: Package = blueprint.package
         self.generated = generated
         self.owner = generated.path
         self.origin = Origin("package", blueprint.path)
         self.only = only
-        self.fields = {key: field for field in tail.fields if only in ("", key := field.name.lower())}
+        self.fields = {key: field for field in read_fields(generated) if only in ("", key := field.name.lower())}
         records = self.settings.get("NewVariables", ())
         self.records = [each for each in records if only in ("", str(each.get("VarName")).lower())]
 
@@ -189,7 +190,7 @@ class _Members:
         return Property(name, type, self.origin, flags, meta, True, self.owner, role=role, compiled=compiled)
 
     def _has_old_field(self, name: str) -> bool:
-        """Look for a compiled field in a file from before 4.25, where each field is an export."""
+        """Before 4.18 a field is an export that is not decoded."""
         export = self.package.child(self.generated, name)
         return export is not None and export.class_name.endswith("Property")
 

@@ -1,6 +1,7 @@
 """The field that Unreal's compiler makes for a variable or a struct's member."""
 
-from ..package import Package, Release, StructField, StructTail
+from ..package import Package, Release, StructField
+from ..package.fields import read_fields
 from .blueprints import Part
 from .facade import Reflection
 from .flags import CLASS, CPF, union
@@ -12,6 +13,7 @@ LOADED_FIELD = 0x200001
 _COMPONENT = "/Script/Engine.ActorComponent"
 _ALWAYS_INSTANCED = (_COMPONENT, "/Script/UMG.Visual", "/Script/GameplayAbilities.GameplayEffectComponent")
 _EDITED_INLINE_SINCE = (5, 4)
+_ARRAYS_UNMARKED = ((4, 20), (4, 21), (4, 22))  # there only the element says that it is instanced
 _HOLDING_COMPONENTS = ("HitResult", "GameplayAbilityTargetingLocationInfo", "GameplayCueParameters")
 _SIZES = {"bool": 1, "byte": 1, "enum": 1, "int": 4, "float": 4, "name": 12, "string": 16, "interface": 16}
 _SIZES |= {"array": 16, "set": 80, "map": 80, "softobject": 48, "softclass": 48}
@@ -48,6 +50,8 @@ def field_for(reflection: Reflection, package: Package, name: str, type: Type) -
     release, kind = package.version.engine, _stored_kind(reflection, type)
     field = StructField(PROPERTY_CLASSES[kind], name, element_size=_size(kind, type, release))
     field.flags = CPF.UObjectWrapper * type.wrapper | _instancing(reflection, package, type, set())
+    if kind == "array" and release in _ARRAYS_UNMARKED:
+        field.flags &= ~CPF.ContainsInstancedReference
     if kind == "enum":
         field.inner = [StructField("ByteProperty", "UnderlyingType", element_size=1)]
     else:
@@ -94,7 +98,7 @@ def _is_instanced(reflection: Reflection, package: Package, type: Type) -> bool 
 def _as_compiled(package: Package, target: str) -> bool | None:
     """A compiled function has a field for each object that it passes on."""
     for function in package.exports_of("Function".__eq__):
-        for field in function.tail.fields if isinstance(function.tail, StructTail) else ():
+        for field in read_fields(function):
             for each in (field, *field.inner):
                 if each.type == "ObjectProperty" and each.target and each.target.path == target:
                     return bool(each.flags & CPF.InstancedReference)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loomle_core.package import Export, Guid, Properties, PropertyType, Release, Tag
-from loomle_core.package.versions import RELEASES
+from loomle_core.package.versions import EARLY_RELEASES, RELEASES, STREAMS, release_streams
 
 FILE = Path(__file__).with_name("catalog") / "generated" / "saved_classes.json"
 UNKNOWN, VARIES, ENDS_IN_GUID = "?", "*", "g"
@@ -86,6 +86,9 @@ class SavedClasses:
 
     def versions(self, lineage: Sequence[str], release: Release, fact: str = "versions") -> dict[Guid, int]:
         """The custom versions that always come with it; with "causes", only those that it is proven to bring."""
+        if release in EARLY_RELEASES:
+            numbers = {STREAMS[name]: number for name, number in release_streams(release).items()}
+            return {each: numbers[each] for each in self.versions(lineage, RELEASES[0], fact) if each in numbers}
         found = {}
         for word in " ".join(self._each(lineage, fact)).split():
             name, _, since = word.partition("@")
@@ -95,8 +98,8 @@ class SavedClasses:
         return found
 
     def tail(self, lineage: Sequence[str], release: Release) -> str:
-        """That of the nearest class with facts."""
-        return _at(next(self._each(lineage, "tails"), ""), release)
+        """That of the nearest class with facts. Components and nodes saved the same from 4.19 to 4.25."""
+        return _at(next(self._each(lineage, "tails"), ""), RELEASES[0] if release in EARLY_RELEASES else release)
 
     def is_seen(self, key: str) -> bool:
         return "projects" in self.classes.get(key, ())
@@ -107,6 +110,7 @@ class SavedClasses:
 
     def constant_tags(self, lineage: Sequence[str], release: Release, is_blueprint: bool) -> list[ConstantTag]:
         tags = (ConstantTag(*row) for rows in self._each(lineage, "tags") for row in rows)
+        release = max(release, RELEASES[0])
         return [tag for tag in tags if release >= release_of(tag.since) and (tag.in_blueprints or not is_blueprint)]
 
     def traits(self, class_path: str) -> ClassTraits | None:

@@ -100,7 +100,7 @@ def authored(blueprint):
     for export in blueprint.package.exports:
         path = export.path.removeprefix(f"{export.package.name}.")
         is_override = export.flags & 0x440000 and not export.properties
-        is_compiled = export.class_name == "Function" or export.class_name.endswith("DelegateBinding")
+        is_compiled = export.class_name == "Function" or export.class_name.endswith(("DelegateBinding", "Property"))
         if is_override or is_compiled or export.class_name in ("InheritableComponentHandler", "MetaData"):
             objects.pop(path, None)
             continue
@@ -109,6 +109,7 @@ def authored(blueprint):
             tail = objects[path]["tail"]
             objects[path]["tail"] = {name: tail[name] for name in ("super", "flags", "default_object")}
             masked += ["PropertyGuids", "UberGraphFunction", "DynamicBindingObjects", "NumReplicatedProperties"]
+            masked.append("UberGraphFramePointerProperty")
         for name in masked:
             objects[path]["properties"].pop(name, None)
     for tags in view["registry"].values():

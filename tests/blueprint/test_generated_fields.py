@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 
 from loomle_blueprint.model import blueprint_in
-from loomle_core.api import Import, Package, SoftPath, export_text, fold, leaves, pin_type_text, reflected, sal
+from loomle_core.api import Import, Package, SoftPath, export_text, fold, leaves, pin_type_text, reflected, sal, uasset
 from loomle_core.package.compare import PlainView
 from loomle_core.testing import Session, new_project
 from tests.blueprint.editing import add
@@ -13,7 +13,8 @@ from tests.shared import CORPUS, FULL, census, needs_shared
 
 
 def compiled_variables(blueprint):
-    fields = {each.name for each in blueprint.class_tail.fields} if blueprint and blueprint.class_tail else ()
+    cls = blueprint and blueprint.generated_class
+    fields = {each.name for each in uasset.read_fields(cls)} if cls else ()
     return [each for each in blueprint.variables if each.name in fields] if fields else []
 
 
@@ -25,7 +26,7 @@ def shape(field):
 
 
 def compiled_form(blueprint, name):
-    field = next((each for each in blueprint.class_tail.fields if each.name == name), None)
+    field = next((each for each in uasset.read_fields(blueprint.generated_class) if each.name == name), None)
     variable, tag = blueprint.declaration(name), blueprint.default_object.properties.tag(name)
     if not (field and variable):
         return None
@@ -44,7 +45,7 @@ def without_variables(file, name):
     """Remove them with the package API, so that graphs and other assets stay as they are."""
     blueprint = blueprint_in(Package.from_bytes(file.read_bytes(), name))
     cls, gone = blueprint.generated_class, {each.name for each in compiled_variables(blueprint)}
-    cls.tail.fields[:] = [each for each in cls.tail.fields if each.name not in gone]
+    uasset.write_fields(cls, (each for each in uasset.read_fields(cls) if each.name not in gone))
     if guids := cls.properties.get("PropertyGuids"):
         guids.pairs = [pair for pair in guids.pairs if pair[0] not in gone]
     blueprint.get("NewVariables")[:] = [each for each in blueprint.get("NewVariables") if each["VarName"] not in gone]
@@ -85,7 +86,7 @@ def statements(variable, number):
         "FriendlyName": json.dumps(variable.friendly_name),
         "RepNotifyFunc": json.dumps(record["RepNotifyFunc"]),
         "PropertyFlags": f'"{record["PropertyFlags"]}"',
-        "ReplicationCondition": record["ReplicationCondition"].rpartition(":")[2],
+        "ReplicationCondition": record.get("ReplicationCondition", "COND_None").rpartition(":")[2],
         "MetaDataArray": f"[{', '.join(entries)}]",
     }
     if tag:

@@ -69,7 +69,7 @@ def test_packages_are_rewritten_byte_for_byte_from_the_decoded_model():
 def test_every_dependency_that_the_editor_lists_is_a_ref_that_we_decoded():
     checked = 0
     for package in sample(2, 1):
-        if package.version.engine >= (4, 25) and in_blueprint_family(package):
+        if package.version.engine >= (4, 19) and in_blueprint_family(package):
             for export, needs in zip(package.exports, package.source.depends, strict=True):
                 ours = {need for need in needs if need in package.exports} - {export.cls}
                 assert is_opaque(export) or ours <= set(refs_in(export)), export.path
@@ -99,7 +99,7 @@ def permuted(package, shuffle):
 def test_a_package_with_permuted_tables_decodes_to_the_same_objects():
     checked = 0
     for package in sample(3, 2):
-        if package.version.engine >= (4, 25) and not any(map(is_opaque, package.exports)):
+        if package.version.engine >= (4, 19) and not any(map(is_opaque, package.exports)):
             data = permuted(package, random.Random(checked))
             twin = Package.from_bytes(data, package.name)
             assert data != package.source.data
@@ -130,7 +130,9 @@ def edit_graph(package, paths):
     added = package.add_export("Added_7", "/Script/BlueprintGraph.K2Node_Knot", first.outer)
     added.properties.set("NodeGuid", GUID, Guid(bytes(range(16))))
     wanted = PinType("object", "None", package.import_object("/Game/Other/BP_New.BP_New_C"))
-    added.pins.append(Pin(added, "InputPin", type=wanted, id=Guid(b"p" * 16), display_name=Text.literal("é")))
+    # Before 4.23 a literal reads back as a text without a key.
+    label = Text.literal("é") if package.version.engine >= (4, 23) else Text.localized("é", "Pins", "In")
+    added.pins.append(Pin(added, "InputPin", type=wanted, id=Guid(b"p" * 16), display_name=label))
     added.outer.properties["Nodes"].append(added)
     remove_node(package, first)
     remove_node(package, second)

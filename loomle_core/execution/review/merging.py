@@ -20,6 +20,7 @@ from loomle_core.merge.objects import ObjectMerger
 from loomle_core.merge.rules import MERGE_RULES, Revision, Unmergeable
 from loomle_core.merge.sides import Sides, Three
 from loomle_core.package import Export, Package, PackageError, verify_written
+from loomle_core.package.versions import FIRST_WITH_FIELDS
 from loomle_core.project.new_objects import complete_objects
 from loomle_core.sal.diagnostics import SalError
 
@@ -117,6 +118,8 @@ class _Merge:
         for each in (host, guest):
             if refusal := each.package.why_unwritable():
                 raise Unmergeable(f"Both sides have changes, and {each.role} cannot be rewritten: {refusal.message}")
+            if each.package.version.engine < FIRST_WITH_FIELDS and each.package.exports_of(_is_generated_class):
+                raise Unmergeable(f"Both sides have changes, and {each.role} is a Blueprint from before Unreal 4.25")
         try:
             return self._in_host(revisions)
         except (Unmergeable, PackageError) as first:
@@ -206,6 +209,10 @@ def _places(revision: Revision, keys: dict[Export, Key]) -> dict[str, Key]:
 def _age(revision: Revision) -> tuple[object, ...]:
     version = revision.package.version
     return version.engine, version.ue4, version.ue5
+
+
+def _is_generated_class(class_name: str) -> bool:
+    return class_name.endswith("GeneratedClass")
 
 
 def _asset_class(revision: Revision) -> str:

@@ -7,6 +7,7 @@ from ..level_tails import BuiltData
 from ..objects import Body, Export
 from ..properties import Properties
 from ..tails import (
+    BlueprintTail,
     BodySetupTail,
     BoolPropertyTail,
     ClassTail,
@@ -136,7 +137,7 @@ def _property(d: Dialect, cls: type) -> Codec:
         for ref in refs:
             REF.write(w, ref)
 
-    return record(
+    layout = record(
         cls,
         ("array_dim", I32),
         ("flags", U64),
@@ -144,6 +145,7 @@ def _property(d: Dialect, cls: type) -> Codec:
         ("rep_condition", U8, "property_condition" in d),
         ("bool_layout", fixed("2s")) if cls is BoolPropertyTail else ("refs", Codec(read_refs, write_refs)),
     )
+    return gated(layout, "property_condition")
 
 
 def _struct(d: Dialect, cls: type, *more: Member) -> Codec:
@@ -204,6 +206,8 @@ def _tail(d: Dialect, cls: type) -> Codec:
         return _struct(d, cls, ("flags", U32), ("defaults", defaults))
     if cls in (PropertyTail, BoolPropertyTail):
         return _property(d, cls)
+    if cls is BlueprintTail:
+        return record(cls, ("class_is_authoritative", BOOL))
     if cls is EnumTail:
         entries = array(sequence(NAME, I64 if "wide_enum_values" in d else U8))
         layout = record(cls, ("entries", entries), ("form", U8), ("underlying_type", U8, "enum_underlying_type" in d))
@@ -306,6 +310,8 @@ def read_tail(d: Dialect, r: Reader, class_name: str, flags: int, properties: Pr
         return node_tail(d).read(r)
     if r.pos == r.end:
         return None
+    if class_name.endswith("Blueprint") and d.ue4 < 518:
+        cls = BlueprintTail
     if class_name.startswith("MaterialInstance"):  # its zeros would fit a component's tail
         return OPAQUE.read(r)
     # A component's class may have any name, so the bytes decide.

@@ -6,7 +6,7 @@ from loomle_blueprint.cascades.reach import has_member, is_own
 from loomle_blueprint.edits.variables import friendly_name
 from loomle_blueprint.model import Blueprint, class_of, named
 from loomle_blueprint.references.member_uses import SIGNATURE_SUFFIX
-from loomle_core.api import ClassTail, Export, FunctionTail, Import, Object, Package, fold, references
+from loomle_core.api import ClassTail, Export, FunctionTail, Import, Object, Package, fold, references, uasset
 
 _BOUND_EVENTS = {
     "ComponentDelegateBindings": "ComponentPropertyName",
@@ -31,9 +31,10 @@ def update_compiled(refactoring: references.Refactoring, package: Package, bluep
 
 def _update_field(refactoring: references.Refactoring, blueprint: Blueprint, cls: Export) -> None:
     change, guids = refactoring.change, cls.properties.get("PropertyGuids")
-    fields = cls.tail.fields if isinstance(cls.tail, ClassTail) else []
+    if not isinstance(cls.tail, ClassTail):
+        return
     if change.what != "renamed":
-        fields[:] = [field for field in fields if not refactoring.is_named(field.name)]
+        uasset.write_fields(cls, (each for each in uasset.read_fields(cls) if not refactoring.is_named(each.name)))
         if guids:
             guids.pairs = [pair for pair in guids.pairs if not refactoring.is_named(pair[0])]
             if not guids.pairs:
@@ -43,22 +44,25 @@ def _update_field(refactoring: references.Refactoring, blueprint: Blueprint, cls
     if guids:
         guids.pairs = [(name if refactoring.is_named(key) else key, guid) for key, guid in guids.pairs]
     variable = named(blueprint.declarations, name)
-    for field in fields:
-        if refactoring.is_named(field.name):
-            for each in (field, *field.inner):  # a map's are X_Key and X
-                if fold(each.name).startswith(fold(change.member.name)):
-                    each.name = name + each.name[len(change.member.name) :]
-            if field.metadata and "DisplayName" in field.metadata:
-                field.metadata["DisplayName"] = friendly_name(name, variable.type) if variable else name
+    uasset.rename_field(cls, change.member.name, name)
+    fields = uasset.read_fields(cls)
+    if (field := named(fields, name)) and field.metadata and "DisplayName" in field.metadata:
+        field.metadata["DisplayName"] = friendly_name(name, variable.type) if variable else name
+        uasset.write_fields(cls, fields)
 
 
 def _rename_in_code(refactoring: references.Refactoring, package: Package) -> None:
-    """Bytecode holds a property as its name and then its class."""
+    """Bytecode holds a property as its name and then its class. Before 4.25 it imports the property."""
+    for each in package.imports:
+        is_field = each.class_name.endswith("Property") and refactoring.is_named(each.name)
+        owner = each.outer.outer if each.outer and each.outer.class_name.endswith("Property") else each.outer
+        if is_field and has_member(refactoring, owner):
+            each.name = refactoring.change.new_name
     for export in references.exports_holding(package, refactoring.member.name):
         if export.class_name == "Function" and isinstance(export.tail, FunctionTail):
             parts = export.tail.bytecode.parts
-            for place, (name, owner) in enumerate(pairwise(parts)):
-                if refactoring.is_named(name) and isinstance(owner, Import | Export) and has_member(refactoring, owner):
+            for place, (name, cls) in enumerate(pairwise(parts)):
+                if refactoring.is_named(name) and isinstance(cls, Import | Export) and has_member(refactoring, cls):
                     parts[place] = refactoring.change.new_name
 
 

@@ -138,8 +138,8 @@ def retire_default_root(request: Request[Any], blueprint: Blueprint) -> None:
         for child in root.children.items:
             attach(child, inherited)
         _unlist(root)
-        if tail := blueprint.class_tail:
-            tail.fields[:] = [field for field in tail.fields if field.name != root.name]
+        if blueprint.class_tail and (cls := blueprint.generated_class):
+            uasset.write_fields(cls, (each for each in uasset.read_fields(cls) if each.name != root.name))
 
 
 def default_category() -> Text:

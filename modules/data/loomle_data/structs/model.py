@@ -5,9 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from loomle_core.api import Children, Export, Properties, StructTail, View, array, fold, struct, uasset
-from loomle_data.structs import property_exports
-
-FIRST_WITH_FIELDS = (4, 25)
 
 _DESCRIPTIONS = array(struct("/Script/UnrealEd.StructVariableDescription"))
 _MISSPELLED = "bDontEditoOnInstance"
@@ -62,16 +59,13 @@ class Struct(View):
     @cached_property
     def fields(self) -> list[uasset.StructField]:
         """After changing one, call `align_with_descriptions`."""
-        if self.package.version.engine >= FIRST_WITH_FIELDS:
-            return self.tail.fields
-        children = self.tail.children if self.is_compiled else ()
-        return [property_exports.read_field(each) for each in children if isinstance(each, Export)]
+        return uasset.read_fields(self.raw)
 
     @property
     def is_compiled(self) -> bool:
         tail = self.raw.tail
         is_read = isinstance(tail, StructTail) and tail.defaults is not None
-        return is_read and all(map(property_exports.is_readable, tail.children))
+        return is_read and uasset.has_readable_fields(self.raw)
 
     @property
     def defaults(self) -> Properties:
@@ -95,5 +89,4 @@ class Struct(View):
         self._store_fields()
 
     def _store_fields(self) -> None:
-        if self.package.version.engine < FIRST_WITH_FIELDS:
-            property_exports.write_fields(self.raw, self.tail, self.fields)
+        uasset.write_fields(self.raw, self.fields)

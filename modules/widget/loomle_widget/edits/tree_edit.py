@@ -20,6 +20,8 @@ class TreeEdit:
     def __init__(self, patch: PatchRequest[Any], tree: WidgetTree) -> None:
         if why := tree.blueprint.why_read_only:
             raise invalid(f"This Widget tree is read-only: {why}.")
+        if tree.package.version.engine < (4, 25):
+            raise invalid(f"This Widget tree is read-only: Unreal {tree.package.version} saved it. Resave it first.")
         self.patch = patch
         self.tree = tree
         self.package = tree.package

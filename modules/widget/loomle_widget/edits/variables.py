@@ -51,8 +51,8 @@ def drop_variable(tree: WidgetTree, *names: str) -> None:
     blueprint, cls, keys = tree.blueprint, tree.blueprint.generated_class, set(map(fold, names))
     records = [each for each in blueprint.get("GeneratedVariables", ()) if fold(each.get("VarName", "")) not in keys]
     put(blueprint.export, "GeneratedVariables", variable_edits.RECORDS, records)
-    if cls and (tail := blueprint.class_tail):
-        tail.fields[:] = [each for each in tail.fields if fold(each.name) not in keys]
+    if cls and blueprint.class_tail:
+        uasset.write_fields(cls, (each for each in uasset.read_fields(cls) if fold(each.name) not in keys))
         pairs = [pair for pair in cls.properties.get("PropertyGuids", {}).items() if fold(pair[0]) not in keys]
         put(cls, "PropertyGuids", GUIDS, MapValue(pairs))
 
@@ -75,8 +75,8 @@ def refresh_variable(classes: WidgetClasses, *widgets: Widget) -> None:
     if records:
         records = _merged(tree, blueprint.get("GeneratedVariables", []), records, lambda each: each.get("VarName", ""))
         put(blueprint.export, "GeneratedVariables", variable_edits.RECORDS, records)
-    if fields and cls and (tail := blueprint.class_tail):
-        tail.fields[:] = _merged(tree, tail.fields, fields, lambda each: each.name)
+    if fields and cls and blueprint.class_tail:
+        uasset.write_fields(cls, _merged(tree, uasset.read_fields(cls), fields, lambda each: each.name))
         put(cls, "PropertyGuids", GUIDS, MapValue([*cls.properties.get("PropertyGuids", {}).items(), *pairs]))
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from loomle_blueprint.api import class_of, native_ancestor
-from loomle_core.api import SalError, Workspace, fold, reflected
+from loomle_core.api import SalError, Workspace, fold, reflected, uasset
 from loomle_widget.model.tree import NATIVE_SLOTS, Widget, WidgetTree, tree_in
 
 WIDGET = "/Script/UMG.Widget"
@@ -153,15 +153,15 @@ class WidgetClasses:
 
     def bound_names(self, tree: WidgetTree) -> set[str]:
         """For a parent without headers: the variables for which the last compile made no field. Ask before editing."""
-        memo, tail, copy = tree.package.memo, tree.blueprint.class_tail, tree.compiled
+        memo, cls, copy = tree.package.memo, tree.blueprint.generated_class, tree.compiled
         if WidgetClasses not in memo:
             parent = native_ancestor(self.workspace, tree.blueprint) or USER_WIDGET
             is_unseen = not parent.startswith("/Script/UMG.") and not self.reflection.is_complete(parent)
             memo[WidgetClasses] = set()
-            if is_unseen and tail:
+            if is_unseen and cls and tree.blueprint.class_tail:
                 compiled = (each for each in tree.widgets if each.guid or (copy and copy.named(each.name)))
                 variables = {fold(each.name) for each in compiled if self.is_variable(each)}
-                memo[WidgetClasses] = variables - {fold(field.name) for field in tail.fields}
+                memo[WidgetClasses] = variables - {fold(field.name) for field in uasset.read_fields(cls)}
         names: set[str] = memo[WidgetClasses]
         return names
 
