@@ -162,10 +162,7 @@ class FileEngine:
 
     def prepare(self) -> None:
         """Fill the caches that later requests are likely to need. Raises Cancelled rather than wait for its turn."""
-        if not self._turn.acquire(blocking=False):
-            raise Cancelled
-        try:
-            workspace = self._view()
+        with self._idle_view() as workspace:
             _, _, packages = workspace.index.generation()
             workspace.index.refresh()  # the second one starts the watcher
             is_known = was_read_before(workspace.project)
@@ -174,6 +171,20 @@ class FileEngine:
                 for name in sorted(self.domains_used or (self._registry.domains if is_known else ())):
                     if prepare := self._registry.domain(name).prepare:
                         prepare(workspace)
+
+    def keep_texts(self) -> None:
+        """The same for `search`. It takes longest, and so comes last."""
+        from loomle_core.execution.review.kept_texts import keep_texts
+
+        with self._idle_view() as workspace:
+            keep_texts(workspace)
+
+    @contextmanager
+    def _idle_view(self) -> Iterator[Workspace]:
+        if not self._turn.acquire(blocking=False):
+            raise Cancelled
+        try:
+            yield self._view()
         finally:
             self._turn.release()
 

@@ -3,12 +3,10 @@
 import hashlib
 import json
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from functools import partial
-from importlib.metadata import entry_points
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +14,7 @@ from typing import NamedTuple
 from loomle_core.contract.extensions import Finding
 from loomle_core.execution.asset_faults import absent_links, is_needed, misnamed, missing_asset
 from loomle_core.execution.checking import check_packages
+from loomle_core.execution.code_stamp import code_stamp, stamp_of_files
 from loomle_core.execution.registry import Registry
 from loomle_core.folders import cache_dir
 from loomle_core.names import fold
@@ -137,24 +136,13 @@ def _reached(starts: Iterable[str], steps: Mapping[str, Sequence[str]]) -> set[s
 
 def _basis(workspace: Workspace) -> str:
     """Changes with what any finding may rest on: Loomle and its plugins, the engine, config and C++."""
-    inputs, digest = workspace.store.reflection_inputs, hashlib.sha256()
-    modules = {"loomle_core", *(each.module.partition(".")[0] for each in entry_points(group="loomle"))}
-    code = [path for name in sorted(modules) for path in getattr(sys.modules.get(name), "__path__", ())]
+    inputs = workspace.store.reflection_inputs
     mounts = [each for each in workspace.project.mounts.current() if not each.is_engine]
-    folders = [*code, *(each.owner / name for each in mounts for name in ("Config", "Source"))]
+    folders = [each.owner / name for each in mounts for name in ("Config", "Source")]
     descriptors = [workspace.project.uproject, *(each.plugin.uplugin for each in mounts if each.plugin)]
-    for file in (*map(str, descriptors), *(file for folder in folders for file in _files_under(folder))):
-        with suppress(OSError):
-            status = os.stat(file)
-            digest.update(ascii((str(file), status.st_mtime_ns, status.st_ctime_ns, status.st_size)).encode())
-    digest.update(ascii((inputs.engine.engine, workspace.engine_version, workspace.unsaved_texts())).encode())
-    return digest.hexdigest()
-
-
-def _files_under(top: str | Path) -> Iterator[str]:
-    for folder, subfolders, files in os.walk(top):
-        subfolders[:] = sorted(set(subfolders) - {"__pycache__", "ThirdParty"})
-        yield from (os.path.join(folder, name) for name in sorted(files))
+    stamps = code_stamp(), stamp_of_files(descriptors, folders)
+    engine = inputs.engine.engine, workspace.engine_version
+    return hashlib.sha256(ascii((stamps, engine, workspace.unsaved_texts())).encode()).hexdigest()
 
 
 def _load(file: Path, basis: str) -> tuple[dict[str, object], dict[str, Checked]]:

@@ -47,9 +47,11 @@ class Prewarmer:
         if (project := binding.likely_project()) and (binding.project or was_read_before(project)):
             files = self._session.executor.files(project)
             state = project, len(files.domains_used), self._changes
-            if state != self._prepared_for and not runtimes_of(project):
-                files.prepare()
-                self._prepared_for = state
+            if not runtimes_of(project):
+                if state != self._prepared_for:
+                    files.prepare()
+                    self._prepared_for = state
+                files.keep_texts()
         # A Patch's copies refer to themselves, so only a full collection frees them.
         if sys.getallocatedblocks() > _GROWTH_TO_COLLECT * self._blocks_in_use:
             gc.collect()

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ from loomle_core.cache import writing
 from loomle_core.package import PackageError
 from loomle_core.parallel import in_batches
 from loomle_core.progress import report_progress
+from loomle_core.project.index import texts as index_texts
 from loomle_core.project.index import uses as index_uses
 from loomle_core.project.index import words as index_words
 from loomle_core.project.index.records import COLUMNS, AssetRecord, Unreadable, read_records
@@ -129,11 +130,34 @@ class AssetIndex(IndexSync):
         self.refresh()
         return sorted(row.package for row in self.ask_headers(lambda db, _: index_uses.packages_naming(db, names)))
 
-    def packages_holding(self, words: Sequence[bytes]) -> list[str]:
-        """The project's saved packages that may hold a text with these `words_of`, as of the last question."""
+    def packages_holding(self, text: str, basis: str) -> list[tuple[str, int]]:
+        """The project's saved packages that may hold a text, as of the last question, with their ids for `kept_of`."""
+        return self._ask_words(lambda db: index_texts.packages_holding(db, basis, text))
+
+    def kept_of(self, name: str, package_id: int, basis: str) -> bytes | None:
+        """What `keep_texts` stored of a package, if that still holds."""
+        return self._ask(lambda db: index_texts.kept_of(db, basis, self._contents or {}, name, package_id))
+
+    def was_searched(self) -> bool:
+        return bool(self._ask(lambda db: db.execute("SELECT 1 FROM words LIMIT 1").fetchone()))
+
+    def keep_texts(self, basis: str, read: Callable[[str, str], bytes | None], texts_in: index_texts.TextsIn) -> None:
+        """Store what `read` gives for the name and file of each package that has not been tried. It can be resumed."""
+
+        def keep(db: sqlite3.Connection) -> None:
+            while found := index_texts.next_group(db, basis):
+                group, rows = found
+                for row in rows:
+                    index_texts.store(db, basis, row, read(row.package, row.file(self._contents or {})))
+                with writing(db):
+                    index_texts.store_lines(db, basis, group, texts_in)
+
+        self._ask_words(keep)
+
+    def _ask_words(self, question: Callable[[sqlite3.Connection], T]) -> T:
         engine = tuple(f"/{mount.name}/" for mount in self._project.mounts.current() if mount.is_engine)
 
-        def answer(db: sqlite3.Connection) -> list[str]:
+        def answer(db: sqlite3.Connection) -> T:
             groups, read = index_words.unread_groups(db, engine), partial(index_words.read_groups, self._contents or {})
             with in_batches(read, groups, _SECONDS_FOR_A_GROUP) as batches:
                 for done, found in batches:
@@ -144,7 +168,7 @@ class AssetIndex(IndexSync):
             if groups:
                 with writing(db):
                     index_words.drop_outdated(db)
-            return index_words.packages_holding(db, words)
+            return question(db)
 
         return self._ask(answer)
 

@@ -11,6 +11,7 @@ from loomle_core.sal.diagnostics import SalError
 
 MAX_SEARCH_LENGTH = 2000
 _MOST_CANDIDATES = 3000  # past this, matches are so common that reading in path order soon fills a page
+_EVERYWHERE = "", "\U0010ffff"
 
 Rows = list[tuple[Any, ...]]
 Ask = Callable[[Callable[[sqlite3.Connection], Rows]], Rows]
@@ -50,31 +51,34 @@ def search(ask: Ask, text: str, selection: Selection) -> Iterator[tuple[int, Ass
         raise SalError("capability.unsupported_query", message, suggestion="Search for a part of a name or path.")
     text = text.casefold()
     if not text:
-        return ((0, record) for record in _matching(ask, "", selection, "1", False))
+        return ((0, record) for record in _matching(ask, "", selection, "1", False, _EVERYWHERE))
     return (
         (score.value, record)
         for score, test, prefilter in (_TIERS if text.startswith("/") else _TIERS[1:])
-        if _is_storable(text) and _may_match(ask, text, score)
-        for record in _matching(ask, text, selection, test, prefilter)
+        if _is_storable(text) and (span := _span(ask, text, score))
+        for record in _matching(ask, text, selection, test, prefilter, span)
         if record.score(text) == score
     )
 
 
-def _may_match(ask: Ask, text: str, score: Score) -> bool:
-    """False where a small table of distinct texts shows that a pass over all assets would find nothing."""
+def _span(ask: Ask, text: str, score: Score) -> tuple[str, str] | None:
+    """The paths between which a match must lie, or None for no match, as a small table of distinct texts shows."""
     is_one_step = "/" not in text and "." not in text
     if score == Score.IN_TAG:
-        table = "tag_texts"
-    elif score == Score.IN_CLASS or (score == Score.IN_PATH and is_one_step):
-        table = "path_texts"
-    else:
-        return True
-    return bool(ask(lambda db: db.execute(f"SELECT 1 FROM {table} WHERE instr(text, ?) LIMIT 1", [text]).fetchall()))
+        query = "SELECT 1 FROM tag_texts WHERE instr(text, ?) LIMIT 1"
+        return _EVERYWHERE if ask(lambda db: db.execute(query, [text]).fetchall()) else None
+    if score == Score.IN_CLASS or (score == Score.IN_PATH and is_one_step):
+        query = "SELECT min(first), max(last) FROM path_texts WHERE instr(text, ?)"
+        ((first, last),) = ask(lambda db: db.execute(query, [text]).fetchall())
+        return (first[:-1], last) if first else None
+    return _EVERYWHERE
 
 
-def _matching(ask: Ask, text: str, selection: Selection, test: str, prefilter: bool) -> Iterator[AssetRecord]:
+def _matching(
+    ask: Ask, text: str, selection: Selection, test: str, prefilter: bool, span: tuple[str, str]
+) -> Iterator[AssetRecord]:
     tests, values = _narrowing(selection)
-    values |= {"text": text, "pattern": _pattern(text), "path": "", "limit": 64}
+    values |= {"text": text, "pattern": _pattern(text), "path": span[0], "last": span[1], "limit": 64}
 
     def next_rows(db: sqlite3.Connection) -> Rows:
         ids = _candidates(db, test, values) if prefilter else None
@@ -82,7 +86,8 @@ def _matching(ask: Ask, text: str, selection: Selection, test: str, prefilter: b
             "assets INDEXED BY by_path WHERE" if ids is None else f"assets NOT INDEXED WHERE id IN {_among('ids')} AND"
         )
         return db.execute(
-            f"SELECT {COLUMNS} FROM {scope} path > :path AND {' AND '.join([*tests, test])} ORDER BY path LIMIT :limit",
+            f"SELECT {COLUMNS} FROM {scope} path > :path AND path <= :last "
+            f"AND {' AND '.join([*tests, test])} ORDER BY path LIMIT :limit",
             values | {"ids": json.dumps(ids)},
         ).fetchall()
 

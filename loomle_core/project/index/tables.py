@@ -2,7 +2,7 @@
 
 from loomle_core.cache import Schema
 
-FORMAT = 10
+FORMAT = 11
 """Raise it when the tables change, or what is read into them."""
 
 # Ids are never used again, so a table of later facts about a package can tell that its rows are out of date.
@@ -21,8 +21,8 @@ CREATE INDEX by_path ON assets (path, path_key, class_path);
 CREATE INDEX with_other_tags ON assets (id) WHERE other_tags IS NOT NULL;
 -- Every tag name and value ever indexed, once. Most repeat, so this tells quickly that no tag holds a text.
 CREATE TABLE tag_texts (text TEXT PRIMARY KEY) WITHOUT ROWID;
--- The same for classes, and for the steps of paths that are not an asset's name.
-CREATE TABLE path_texts (text TEXT PRIMARY KEY) WITHOUT ROWID;
+-- The same for classes, and for the steps of paths that are not an asset's name, with the paths that they lie between.
+CREATE TABLE path_texts (text TEXT PRIMARY KEY, first TEXT, last TEXT) WITHOUT ROWID;
 CREATE TABLE headers (package_id INTEGER PRIMARY KEY, names BLOB NOT NULL, cause TEXT, problem TEXT);
 CREATE INDEX unreadable_headers ON headers (package_id) WHERE cause IS NOT NULL;
 CREATE TABLE links (target TEXT, package_id INTEGER, is_soft INTEGER, PRIMARY KEY (target, package_id, is_soft))
@@ -37,7 +37,9 @@ CREATE TABLE uses (
 CREATE INDEX uses_by_package ON uses (package_id);
 CREATE INDEX uses_by_name ON uses (name_key);
 CREATE INDEX uses_by_guid ON uses (guid) WHERE guid != '';
-CREATE TABLE words (last_id INTEGER PRIMARY KEY, ids TEXT, words BLOB, holders BLOB);
+CREATE TABLE words (last_id INTEGER PRIMARY KEY, ids TEXT, unknown BLOB, words BLOB);
+CREATE TABLE lines (last_id INTEGER PRIMARY KEY, basis TEXT, others BLOB, ids TEXT, names BLOB, lines BLOB);
+CREATE TABLE texts (package_id INTEGER PRIMARY KEY, basis TEXT, kept BLOB);
 CREATE TABLE state AS SELECT 0 AS purges, 0 AS headers_up_to;
 """
 

@@ -15,6 +15,7 @@ from loomle_core.project.names import is_stray
 
 _ROWS_PER_STATEMENT = 50
 _TAGS_COLUMN = AssetRecord._fields.index("packed_tags") - len(AssetRecord._fields)  # a row ends with its record
+_PATH_COLUMN = AssetRecord._fields.index("path") - len(AssetRecord._fields)
 _CLASS_COLUMN = AssetRecord._fields.index("class_path") - len(AssetRecord._fields)
 
 # Explorer and Finder make such names for copies, and Unreal loads none of them.
@@ -71,13 +72,21 @@ def update(db: sqlite3.Connection, reads: Sequence[Read]) -> list[str]:
     _insert(db, f"assets (package_id, path_key, name_key, tags_key, {COLUMNS})", assets)
     packed = SEPARATOR.join({str(row[_TAGS_COLUMN]) for row in assets})
     db.executemany("INSERT OR IGNORE INTO tag_texts VALUES (?)", zip(set(packed.casefold().split(SEPARATOR))))
-    db.executemany("INSERT OR IGNORE INTO path_texts VALUES (?)", zip(_path_texts(assets)))
+    db.executemany(
+        """INSERT INTO path_texts VALUES (?1, ?2, ?3) ON CONFLICT (text)
+        DO UPDATE SET first = min(first, ?2), last = max(last, ?3)""",
+        _path_texts(assets),
+    )
     return [key.decode("utf-8", "surrogatepass") for key, facts, _ in reads if facts and facts[2] == "no_access"]
 
 
-def _path_texts(assets: Sequence[tuple[Any, ...]]) -> set[str]:
+def _path_texts(assets: Sequence[tuple[Any, ...]]) -> list[tuple[str, str, str]]:
+    """Each with the first and last path of all these assets, which lie close together."""
     folders = {row[1].removesuffix(f"/{row[2]}.{row[2]}") for row in assets}
-    return {*"/".join(folders).split("/"), *map(str.casefold, {row[_CLASS_COLUMN] for row in assets})}
+    paths = [row[_PATH_COLUMN] for row in assets]
+    texts = {*"/".join(folders).split("/"), *map(str.casefold, {row[_CLASS_COLUMN] for row in assets})}
+    span = (min(paths), max(paths)) if paths else None
+    return [(text, *span) for text in texts] if span else []
 
 
 def _insert(db: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ...]]) -> None:

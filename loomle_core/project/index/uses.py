@@ -77,7 +77,7 @@ def _storable(text: str) -> str:
 
 
 def remove(db: sqlite3.Connection, files: Sequence[tuple[bytes]]) -> None:
-    for table in ("headers", "links", "readings", "uses"):
+    for table in ("headers", "links", "readings", "uses", "texts"):
         db.executemany(f"DELETE FROM {table} WHERE package_id = (SELECT id FROM packages WHERE file = ?)", files)
 
 

@@ -1,22 +1,23 @@
 """Which packages hold which words, learned from their bytes without decoding any object.
 
-Packages are stored in groups of 64. A group has one list of its words, and for each word a bit for each package.
+Packages are stored in groups of 64. A group has one `vocabulary`.
 """
 
 import json
 import re
 import sqlite3
-from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from loomle_core.package import PackageError
 from loomle_core.package.scan import read_text_bytes
+from loomle_core.project.index import vocabulary
 from loomle_core.project.index.sweep import UNSETTLED
 from loomle_core.project.index.uses import Row
 
-GROUP_SIZE = 64
+GROUP_SIZE = vocabulary.MOST_HOLDERS
+ALL = (1 << GROUP_SIZE) - 1
 
 _TO_WORDS = bytes(code if re.fullmatch(rb"[0-9A-Za-z.]", bytes([code])) else 32 for code in range(256)).lower()
 _ASCII_WORD = re.compile(r"_[0-9]+\b|_(?=[0-9]+_)[0-9]+|([0-9A-Za-z](?:[0-9A-Za-z]|_(?![0-9])|(?<=[0-9])\.(?=[0-9]))*)")
@@ -34,7 +35,8 @@ _WIDE_STRING = re.compile(rb"(?:[^\0].|\0[^\0])++\0\0", re.DOTALL)
 class Group(NamedTuple):
     ids: list[int]
     words: bytes
-    holders: bytes
+    unknown: int
+    """A bit for each package that could not be read. It is offered to every search, which then says why."""
     unopened: dict[Row, str]
     """The files to try again."""
 
@@ -78,27 +80,23 @@ def read_groups(contents: Mapping[str, str], groups: Sequence[Sequence[Row]]) ->
 
 
 def _group(contents: Mapping[str, str], rows: Sequence[Row]) -> Group:
-    holders, unopened = defaultdict[bytes, int](int), dict[Row, str]()
+    holders, unknown, unopened = defaultdict[bytes, int](int), 0, dict[Row, str]()
     for place, row in enumerate(rows):
         bit, file = 1 << place, row.file(contents)
         try:
             with open(file, "rb", buffering=0) as stream:
                 words = _words_in(read_text_bytes(stream))
         except (PackageError, OSError) as error:
-            words = {_UNKNOWN}
+            words, unknown = set(), unknown | bit
             unopened |= {row: file} if isinstance(error, OSError) else {}
         for word in words:
             holders[word] |= bit
-    return Group([row.id for row in rows], b"\n".join(holders), array("Q", holders.values()).tobytes(), unopened)
-
-
-_UNKNOWN = b"?"
-"""The one word of a package that could not be read. It is offered to every search, which then says why."""
+    return Group([row.id for row in rows], vocabulary.pack(holders), unknown, unopened)
 
 
 def store_groups(db: sqlite3.Connection, groups: Sequence[Group]) -> dict[str, str]:
     """Returns the files to try again, by key."""
-    rows = ((each.ids[-1], json.dumps(each.ids), each.words, each.holders) for each in groups)
+    rows = ((each.ids[-1], json.dumps(each.ids), each.unknown.to_bytes(8), each.words) for each in groups)
     db.executemany("INSERT OR IGNORE INTO words VALUES (?, ?, ?, ?)", rows)
     unopened = {row: file for each in groups for row, file in each.unopened.items()}
     db.executemany("UPDATE packages SET stamp = ? WHERE id = ?", ((UNSETTLED, row.id) for row in unopened))
@@ -110,33 +108,20 @@ def drop_outdated(db: sqlite3.Connection) -> None:
         """DELETE FROM words WHERE last_id < (SELECT max(last_id) FROM words)
         AND NOT EXISTS (SELECT 1 FROM json_each(words.ids) JOIN packages ON packages.id = value)"""
     )
+    db.execute("DELETE FROM lines WHERE last_id NOT IN (SELECT last_id FROM words)")
 
 
-def packages_holding(db: sqlite3.Connection, words: Sequence[bytes]) -> list[str]:
-    """Those in which each of the words is part of one of theirs."""
+def ids_holding(db: sqlite3.Connection, text: str, among: Mapping[int, int]) -> list[int]:
+    """The packages in which each word of the text is part of one of theirs. `among` narrows groups to some bits."""
     found: list[int] = []
-    longest_first = sorted(set(words), key=len, reverse=True)
+    longest_first = sorted(set(words_of(text)), key=len, reverse=True)
     longest_first[1:] = [word for word in longest_first[1:] if len(word) > 2]  # a shorter one is in almost any file
-    for last_id, text in db.execute("SELECT last_id, words FROM words"):
-        if _UNKNOWN in text or all(word in text for word in longest_first):
-            query = "SELECT ids, holders FROM words WHERE last_id = ?"
-            listed, stored = db.execute(query, (last_id,)).fetchone()
-            ids, holders = json.loads(listed), array("Q", stored)
-            bits = (1 << len(ids)) - 1
-            for word in longest_first:
-                bits = _holders(text, holders, word, bits)
-            bits |= _holders(text, holders, _UNKNOWN, (1 << len(ids)) - 1)
-            found += (id for place, id in enumerate(ids) if bits >> place & 1)
-    query = "SELECT file FROM packages WHERE id IN (SELECT value FROM json_each(?))"
-    files = db.execute(query, (json.dumps(found),))
-    return [file.decode("utf-8", "surrogatepass").rpartition(".")[0] for (file,) in files]
+    query = "SELECT last_id, ids, unknown, words FROM words WHERE last_id NOT IN (SELECT value FROM json_each(?))"
+    for group, ids, unknown, words in db.execute(query, (json.dumps([each for each in among if not among[each]]),)):
+        bits = among.get(group, ALL)
+        found += ids_of(ids, vocabulary.holders_of(words, longest_first, bits) | bits & int.from_bytes(unknown))
+    return found
 
 
-def _holders(text: bytes, holders: Sequence[int], word: bytes, among: int) -> int:
-    bits = line = counted = 0
-    at = text.find(word)
-    while at >= 0 and among & ~bits:
-        line, counted = line + text.count(b"\n", counted, at), at
-        bits |= holders[line]
-        at = text.find(word, at + len(word))
-    return bits & among
+def ids_of(listed: str, bits: int) -> list[int]:
+    return [id for place, id in enumerate(json.loads(listed)) if bits >> place & 1] if bits else []

@@ -1,6 +1,5 @@
 """`search`: a text inside every asset."""
 
-import zlib
 from collections.abc import Iterator
 from operator import attrgetter
 
@@ -37,7 +36,7 @@ def search(request: QueryRequest[AllAssets | Asset], opened: AllAssets | Asset) 
     if not request.search_text.strip():
         raise SalError("capability.unsupported_query", "`search` needs a text.", suggestion='Write `search "Door"`.')
     found = references.TextSearch(request.workspace, request.search_text)
-    request.listing = f"{zlib.crc32(chr(0).join(found.packages).encode(errors='replace')):08x}"
+    request.listing = found.listing
     parts = [part.casefold() for part in _required_in_path(request.query.where)]
 
     def within(name: str) -> bool:
