@@ -19,10 +19,10 @@ def until(is_so):
         time.sleep(0.01)
 
 
-def indexed(cache):
+def indexed(cache, table="packages"):
     for file in cache.glob("index/*.sqlite"):
         with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as db:
-            return db.execute("SELECT count(*) FROM packages").fetchone()[0]
+            return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
     return 0
 
 
@@ -77,6 +77,16 @@ def test_a_project_that_was_read_before_is_read_ahead_of_any_call(demo_session, 
     with serving(demo_session.root, env=env) as host:
         host.tools()
         until(lambda: indexed(cache) == before + 1)
+
+
+def test_texts_are_read_ahead_only_in_a_project_that_has_been_searched(demo_session, tmp_path):
+    with serving(demo_session.root, env={"LOOMLE_CACHE_DIR": str(cache := tmp_path / "own")}) as host:
+        host.ask("status")
+        until(lambda: list(cache.glob("reflection/*/learned-*")))
+        time.sleep(0.5)
+        assert indexed(cache, "texts") == 0
+        host.ask("sal_query", text='all = target {domain: asset}\nquery all\nsearch "door"')
+        until(lambda: indexed(cache, "lines") and indexed(cache, "texts") == indexed(cache))
 
 
 def test_a_real_scan_reports_progress_lets_status_by_and_stops_when_cancelled(demo_session, tmp_path):

@@ -61,6 +61,9 @@ class _Alone(Workspace):
             raise _NotAlone
         return self._state
 
+    def exists(self, name: str) -> bool:
+        return bool(self.state(name))
+
     def open(self, name: str) -> Package:
         return self.read(name)
 

@@ -131,6 +131,8 @@ class PackageSearch:
             if not item.is_titled and is_in(item.label):
                 yield item, "", item.label, item.label, False
             for name, value in item.values.items():
+                if name in item.place_values:  # numbers, which a describer has written out
+                    continue
                 for found in self._in_value(value, name, set(), is_named=True):
                     yield item, *found
                 if not isinstance(value, str | int | float | Import | SoftPath | None):

@@ -5,6 +5,7 @@ The index tells which packages can hold the text. Their hits come from what is k
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from loomle_core.contract.extensions import ExtensionPoint
@@ -77,9 +78,10 @@ class TextSearch:
     def _search(self, name: str) -> list[Hit] | Unreadable:
         workspace, package_id = self._workspace, self._packages[name]
         if package_id and (kept := workspace.index.kept_of(name, package_id, self._basis)):
-            hits = hits_in(kept, name, self.wanted)
-            workspace.warnings += memory_warnings(workspace.project, [name]) if hits else []
-            return hits
+            with suppress(zlib.error):  # the cache is damaged
+                hits = hits_in(kept, name, self.wanted)
+                workspace.warnings += memory_warnings(workspace.project, [name]) if hits else []
+                return hits
         try:
             content = self._workspace.state(name).current
             if content and not self.wanted.may_be_in(content.data):
