@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from tests.server.host import run_loomle
-from tests.shared import CORPUS, census, needs_shared
+from tests.shared import CORPUS, needs_shared
 
 PACKAGE = "/Game/Door/BP_Door"
 DOOR = f"{PACKAGE}.BP_Door"
@@ -85,9 +85,8 @@ def refusal(game, asset):
 
 @needs_shared
 def test_an_old_package_is_refused_with_the_command_that_resaves_it(session):
-    row = next(each for each in census() if "OpenRPGQuests" in each["path"] and each["class"] == "Blueprint")
-    package = "/Game/" + row["path"].partition("/Content/")[2].removesuffix(".uasset")
-    assert f"-run=ResavePackages -Package={package}" in refusal(session("OpenRPGQuests"), package).suggestion
+    game, package = session("VRExpPluginExample427"), "/Game/VRExpansion/Vive/Testing/Button/ButtonActor"  # of 4.17
+    assert f"-run=ResavePackages -Package={package}" in refusal(game, package).suggestion
 
 
 def test_a_licensee_package_is_refused(demo_session):

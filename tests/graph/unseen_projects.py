@@ -53,8 +53,8 @@ def count_nodes(folder):
     for name in [name for name, (file, _) in sorted(files.items()) if b"K2Node_" in Path(file).read_bytes()]:
         for node, outcome, found in outcomes(session, name):
             counts[outcome] += 1
-            if outcome not in ("equal", "read-only"):
-                print(f"  {outcome} {node.class_name} {name} @{node.id[:8]} {found[:2]}"[:600])
+            if outcome != "equal":
+                print(f"  {outcome} {node.class_name} {name} {node.name} {found[:2]}"[:600])
     return counts
 
 
