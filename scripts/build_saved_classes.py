@@ -73,7 +73,7 @@ class Learner:
     def __init__(self, evidence: Evidence, without: str = "") -> None:
         """`without` is a project to leave out, for measuring."""
         self.lineage = evidence.lineage
-        self.files = [file for file in evidence.files if file[0][0] != without]
+        self.files = {file: structs for file, structs in evidence.files.items() if file[0][0] != without}
         self.numbers = {stream: usual_numbers(each, without) for stream, each in evidence.numbers.items()}
         self.own: dict[str, list[tuple[Place, Sightings]]] = {}
         self.family: dict[str, list[str]] = defaultdict(list)
@@ -89,6 +89,12 @@ class Learner:
             if key in self.own or len(members) > 1
         }
         self.always = {key: _always(sightings) for key, sightings in self.pooled.items()}
+        self.structs = {
+            key: kept
+            for key, places in evidence.structs.items()
+            if (kept := [(place, seen) for place, seen in places.items() if place[0] != without])
+        }
+        self.always |= {key: _always(sightings) for key, sightings in self.structs.items()}
         self.listing: dict[str, set[tuple[str, frozenset[str]]]] = defaultdict(set)
         for (project, _), keys, streams in self.files:
             for stream in streams:
@@ -105,12 +111,15 @@ class Learner:
     # Custom versions.
 
     def _proofs(self) -> dict[tuple[str, str], dict[str, Release]]:
-        """By class and stream, each project's first release with a file in which only that class accounts for it."""
+        """By class and stream, each project's first release with a file in which only that class accounts for it.
+
+        A struct counts where no class does.
+        """
         proofs: dict[tuple[str, str], dict[str, Release]] = defaultdict(dict)
-        for (project, release), keys, streams in self.files:
+        for ((project, release), keys, streams), structs in self.files.items():
             for stream in streams:
                 suspects = [self.implied[key] for key in keys if self.always[key].get(stream, (9, 9)) <= release]
-                for key in set.intersection(*suspects) if suspects else ():
+                for key in set.intersection(*suspects) if suspects else structs:
                     if self.always.get(key, {}).get(stream, (9, 9)) <= release:
                         proofs[key, stream][project] = min(release, proofs[key, stream].get(project, release))
         return proofs
@@ -135,6 +144,15 @@ class Learner:
                 shown = sorted(projects.values())[2 * CERTAIN - 1 :]
                 causes[stream] = text(min([proofs[1], *shown]))
         return written, causes
+
+    def struct_versions(self, key: str) -> dict[str, str]:
+        """A struct that has a format of its own lists its version only where it is stored."""
+        least = 1 if len({project for (project, _), _ in self.structs[key]}) >= CERTAIN else 2
+        return {
+            stream: text(since)
+            for stream, since in sorted(self.always[key].items())
+            if len(self.proofs.get((key, stream), ())) >= least
+        }
 
     def _speaks_for(self, key: str, since: Release) -> bool:
         """One branch of a family does not speak for the others, which may only lack files of these releases."""
@@ -212,7 +230,9 @@ class Learner:
     def constant_tags(self, key: str) -> Iterator[list[Any]]:
         sightings = [(place, seen) for place, seen in self.pooled.get(key, ()) if seen.counts[False]]
         newest = max(sightings, key=lambda each: each[0][1], default=None)
-        for name in newest[1].tags if newest else ():
+        for name, values_seen in newest[1].tags.items() if newest else ():
+            if not MARKER.search(name) and all(type.type_name != "Guid" for _, type, _ in values_seen):
+                continue
             lacking = [release for (_, release), seen in sightings if not _all_have(seen, name, False)]
             last_lacking = max(lacking, default=(0, 0))
             since = [(place, seen) for place, seen in sightings if place[1] > last_lacking]
@@ -247,12 +267,11 @@ class Learner:
 
     # The whole.
 
-    def facts(self, only: Iterable[str] = ()) -> dict[str, Any]:
-        """Of every class, or `only` of these and their ancestors."""
-        wanted = {above for key in only for above in self.lineage(key) if above in self.family} or self.family
-        keys = sorted(key for key in wanted if is_engine(path_in(key)) and not is_skipped(short_name(key)))
+    def facts(self) -> dict[str, Any]:
+        keys = sorted(key for key in self.family if is_engine(path_in(key)) and not is_skipped(short_name(key)))
         whole = {key: self._facts_of(key) for key in keys}
         classes = {key: _without_inherited(whole[key], map(whole.get, self.lineage(key)[1:])) for key in keys}
+        classes |= {key: {"versions": found} for key in sorted(self.structs) if (found := self.struct_versions(key))}
         streams = sorted({stream for each in classes.values() for stream in each.get("versions", ())})
         for facts in classes.values():
             for name in facts.keys() & {"versions", "causes"}:

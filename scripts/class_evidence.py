@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from class_census import File, Seen, is_skipped
+from class_census import File, Seen, Tags, is_skipped
 
 from loomle_core.package import Export, Release
 from loomle_core.package.versions import NEWEST, RELEASES, STREAMS, release_streams
@@ -21,6 +21,7 @@ from loomle_core.reflection.saved_classes import (
     ClassTraits,
     inherits_tags,
     key_of,
+    structs_in,
 )
 from loomle_core.reflection.types import short_name
 
@@ -56,7 +57,9 @@ class Evidence:
 
     def __init__(self, files: Sequence[File]) -> None:
         self.sightings: dict[str, dict[Place, Sightings]] = defaultdict(lambda: defaultdict(Sightings))
-        self.files: set[tuple[Place, frozenset[str], frozenset[str]]] = set()
+        self.files: dict[tuple[Place, frozenset[str], frozenset[str]], set[str]] = defaultdict(set)
+        """The structs that are stored in the files of one place that have the same classes and streams."""
+        self.structs: dict[str, dict[Place, Sightings]] = defaultdict(lambda: defaultdict(Sightings))
         self.numbers: dict[str, dict[Release, dict[int, set[str]]]] = defaultdict(lambda: defaultdict(dict))
         self._kinds: dict[str, str] = {}
         parents: dict[str, dict[str, str]] = defaultdict(dict)
@@ -98,10 +101,10 @@ class Evidence:
         for parent, traits in file.traits:
             if (key := key_of(parent, Export.DEFAULT_OBJECT)) in keys and not traits.flags & CLASS.Interface:
                 self.sightings[key][place].traits.add(traits)
-        for key in keys:
-            here = self.sightings[key][place]
+        structs = stored_structs(file)
+        for here in [self.sightings[key][place] for key in keys] + [self.structs[key][place] for key in structs]:
             here.streams = streams if here.streams is None else here.streams & streams
-        self.files.add((place, frozenset(keys), streams))
+        self.files[place, frozenset(keys), streams] |= structs
 
     @cache  # noqa: B019
     def lineage(self, key: str) -> tuple[str, ...]:
@@ -113,6 +116,25 @@ class Evidence:
         lines = [self.lineage(each) for each in paths if each.startswith("/") and each != path]
         parents = max(lines, key=len, default=())
         return key, *(key.removesuffix(path) + each for each in parents if each != OBJECT)
+
+
+def flat(tags: Tags, above: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """With the members of structs, by their paths."""
+    for name, type, value in tags:
+        yield above + name, type, value
+        for item in value[1] if isinstance(value, tuple) and value[0] == "array" else [value]:
+            if isinstance(item, tuple) and item[0] == "struct":
+                yield from flat(item[1], f"{above}{name}.")
+
+
+def stored_structs(file: File) -> set[str]:
+    types = {type for seen in file.objects for _, type, _ in flat(seen.tags) if type.params}
+    return {key for type in types for key in structs_in(type)} & _catalog_structs()
+
+
+@cache
+def _catalog_structs() -> set[str]:
+    return {f"struct {short_name(each.path)}" for each in catalog_of(NEWEST).headings() if each.kind == "struct"}
 
 
 @cache

@@ -62,6 +62,16 @@ def test_a_bare_save_mends_a_light_without_its_version(tmp_path, release, number
     assert file.read_bytes() == before
 
 
+def test_post_process_settings_bring_the_rendering_version(tmp_path):
+    session, thing = new_blueprint(tmp_path, "5.3")
+    session.commit(thing, *component("CameraComponent"))
+    saved = session.saved(THING)
+    assert RENDERING not in saved.version.custom
+    camera = next(each for each in saved.exports if each.properties.get("InternalVariableName") == "C")
+    session.commit(thing, f"set @{camera.properties['VariableGuid']}.PostProcessSettings.BloomIntensity = 2")
+    assert session.saved(THING).version.custom[RENDERING] == 47
+
+
 @needs_shared
 def test_a_cue_tag_brings_its_name_and_registry_tag(session):
     session, cue = session("NarximGASExample"), "/Game/GameplayCueNotifies/GC_Healing"

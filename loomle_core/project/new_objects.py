@@ -12,6 +12,7 @@ from loomle_core.package.codec.stream import NameReader, Reader
 from loomle_core.package.encoding import Encoder
 from loomle_core.package.findings import Finding
 from loomle_core.package.versions import OLDEST_WRITABLE
+from loomle_core.package.walk import property_lists
 from loomle_core.reflection.blueprints import Part
 from loomle_core.reflection.saved_classes import (
     ENDS_IN_GUID,
@@ -21,6 +22,7 @@ from loomle_core.reflection.saved_classes import (
     inherits_tags,
     key_of,
     saved_classes,
+    structs_in,
 )
 from loomle_core.reflection.types import short_name
 from loomle_core.sal.diagnostics import SalError
@@ -151,7 +153,15 @@ def complete_objects(workspace: Workspace, package: Package) -> None:
         if learned not in (UNKNOWN, VARIES) and not export.flags & Export.DEFAULT_OBJECT and _is_plain(export.tail):
             export.tail = _tail(export, learned)
         export.properties.tags += [constant.tag() for constant in _missing_tags(export, kinds[key])]
+    _list(package, facts.versions(sorted(_edited_structs(package)), release))
     list_missing_versions(workspace, package)
+
+
+def _edited_structs(package: Package) -> set[str]:
+    """Those in the objects that a Patch may have changed. Graph nodes have rules of their own."""
+    edited = [each.properties for each in package.exports if each.is_decoded and not each.is_node]
+    types = {tag.type for properties in property_lists(edited) for tag in properties}
+    return {key for type in types for key in structs_in(type)} if package.version.is_final else set()
 
 
 def _has_new_native_class(export: Export) -> bool:

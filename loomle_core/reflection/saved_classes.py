@@ -61,6 +61,14 @@ def inherits_tags(flags: int, outer_class: str) -> bool:
     return bool(flags & _HAS_ARCHETYPE) or outer_class in ("ChildActorComponent", "MovieScene")
 
 
+def structs_in(type: PropertyType) -> Iterator[str]:
+    """The keys of the struct that a tag holds, or of those in its container."""
+    if type.name == "StructProperty":
+        yield f"struct {type.type_name}"
+    else:
+        yield from (key for inner in type.params for key in structs_in(inner))
+
+
 def key_of(class_path: str, flags: int = 0) -> str:
     """A class's default object is saved differently from its other objects, so it has facts of its own."""
     return f"default {class_path}" if flags & Export.DEFAULT_OBJECT else class_path
