@@ -26,11 +26,32 @@ def test_a_class_has_the_flags_of_its_release(tmp_path, release, entry, flags):
 
 @pytest.mark.parametrize(
     ("parent", "flags", "config"),
-    [("HUD", 0x840A0C, "Game"), ("BTTask_BlueprintBase", 0x40800, "Game"), ("GameplayEffect", 0x840800, "Engine")],
+    [
+        ("HUD", 0x840A0C, "Game"),
+        ("BTTask_BlueprintBase", 0x40800, "Game"),
+        ("GameplayEffect", 0x840800, "Engine"),
+        ("Border", 0xA40800, "Engine"),  # as the real Blueprints of other widgets have
+    ],
 )
 def test_a_class_takes_flags_and_config_from_its_parent(tmp_path, parent, flags, config):
     saved = create(empty_project(tmp_path, "5.5"), "/Game/New", BLUEPRINT, "blueprint", f'ParentClass: "{parent}"')
     assert (class_tail(saved).flags, class_tail(saved).config) == (flags, config)
+
+
+@pytest.mark.parametrize(
+    ("release", "path"),
+    [
+        ("4.25", "Engine.CameraShake"),
+        ("4.26", "Engine.MatineeCameraShake"),
+        ("5.0", "GameplayCameras.MatineeCameraShake"),
+        ("5.3", "GameplayCameras.LegacyCameraShake"),
+        ("5.5", "EngineCameras.LegacyCameraShake"),
+    ],
+)
+def test_a_camera_shake_has_the_parent_of_its_release(tmp_path, release, path):
+    parent = f"ParentClass: {path.partition('.')[2]}"
+    saved = create(empty_project(tmp_path, release), "/Game/New", BLUEPRINT, "blueprint", parent)
+    assert class_tail(saved).super.path == f"/Script/{path}"
 
 
 def test_an_animation_blueprint_lives_in_a_mesh_and_names_the_module_of_its_pins(tmp_path):

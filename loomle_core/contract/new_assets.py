@@ -10,13 +10,12 @@ from loomle_core.contract.palette import Creation, Entry
 from loomle_core.contract.request import PatchRequest
 from loomle_core.names import fold
 from loomle_core.package import Export, Guid, Package, Release
-from loomle_core.package.versions import NEWEST
+from loomle_core.package.versions import NEWEST, OLDEST_WRITABLE
 from loomle_core.project.names import quoted, split_object_path
 from loomle_core.sal.diagnostics import SalError, did_you_mean
 
 UNTYPED = "/Script/CoreUObject.Object"
 """The `type` of an asset Target that was given none, until `create` has made the asset."""
-OLDEST_CREATED = (4, 27)
 MOST_NAME_BYTES = 200  # file systems allow 255, and a save needs room for its suffixes
 
 _NOT_IN_FOLDER = re.compile(r"[\s',.&!~@#]")
@@ -42,16 +41,13 @@ class NewAsset:
     def is_typed(self) -> bool:
         return self.class_path != UNTYPED
 
-    def start(self, cls: str = "", oldest: Release | None = None) -> Export:
-        """Add a package in the format of the project's release, and return its asset, still without properties.
-
-        `oldest` is for a kind whose form is known from releases before `OLDEST_CREATED`.
-        """
+    def start(self, cls: str = "") -> Export:
+        """Add a package in the format of the project's release, and return its asset, still without properties."""
         workspace = self.patch.workspace
         if workspace.unreal_plugins.is_off(self.package_name):
             message = f"The plugin {self.package_name.split('/')[1]} is off, so Unreal would not load the asset."
             raise self.refusal(message, suggestion='Give it "Enabled": true in the .uproject file.')
-        package = Package.new(self.package_name, self._release(oldest or OLDEST_CREATED))
+        package = Package.new(self.package_name, self._release())
         workspace.create(package)
         package.metadata.set(None, "PackageLocalizationNamespace", package.identity.localization_id)
         flags = Export.PUBLIC | Export.STANDALONE | Export.TRANSACTIONAL
@@ -68,7 +64,7 @@ class NewAsset:
     def refusal(message: str, **details: Any) -> SalError:
         return SalError("validation.creation_invalid", message, **details)
 
-    def _release(self, oldest: Release) -> Release:
+    def _release(self) -> Release:
         if problem := self.patch.workspace.project.descriptor_problem:
             message = f"{problem}. It says which release of Unreal a new asset is for."
             raise SalError("validation.engine_version_unknown", message, suggestion="Mend the file's JSON.")
@@ -79,11 +75,11 @@ class NewAsset:
                 "Neither the project's EngineAssociation nor its assets say which release of Unreal it is for.",
                 suggestion='Name the release in the .uproject file, as in "EngineAssociation": "5.6".',
             )
-        if not oldest <= release <= NEWEST:
-            message = "Such an asset can be created for Unreal {}.{} to {}.{}, and this project is for {}.{}."
+        if not OLDEST_WRITABLE <= release <= NEWEST:
+            message = "Assets can be created for Unreal {}.{} to {}.{}, and this project is for {}.{}."
             raise SalError(
                 "validation.engine_version_unknown",
-                message.format(*oldest, *NEWEST, *release),
+                message.format(*OLDEST_WRITABLE, *NEWEST, *release),
                 suggestion="Create the asset in the Editor.",
             )
         return release

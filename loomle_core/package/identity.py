@@ -67,8 +67,10 @@ def set_load_flags(export: Export) -> None:
     entry.is_asset = outer is None and bool(
         export.flags & Export.PUBLIC and (export.flags & Export.STANDALONE or is_class)
     )
-    is_graph_part = export.is_node or class_name == "EdGraph"
-    editor_only = class_name.endswith(_EDITOR_ONLY_CLASSES) or (is_graph_part and engine < (4, 26))
+    is_editor_part = (
+        export.is_node or class_name == "EdGraph" or (isinstance(outer, Export) and outer.entry.not_for_client)
+    )
+    editor_only = class_name.endswith(_EDITOR_ONLY_CLASSES) or (is_editor_part and engine < (4, 26))
     entry.not_for_client = entry.not_for_server = editor_only
     if isinstance(outer, Export):
         entry.not_always_loaded = outer.entry.not_always_loaded

@@ -254,7 +254,7 @@ def test_bad_input_is_refused_and_nothing_is_written(demo_session):
     assert files_of(demo_session) == before and demo_session.executor.status(demo_session.project).unsaved == []
 
 
-@pytest.mark.parametrize("association", ["", "{0B7E5A3C-1111-2222-3333-444455556666}", "5.9", "6.0", "4.26"])
+@pytest.mark.parametrize("association", ["", "{0B7E5A3C-1111-2222-3333-444455556666}", "5.9", "6.0", "4.24"])
 def test_an_unknown_engine_version_is_refused(tmp_path, association):
     session, line = empty_project(tmp_path, association), 'create {palette: "asset.input_action"}'
     session.patch(asset("/Game/IA", ACTION), line, save=True, refused="validation.engine_version_unknown")
@@ -267,7 +267,7 @@ def test_a_source_build_takes_the_release_of_its_newest_asset(demo_session):
     assert (demo_session.root / "Content/Door/Tür.uasset").exists()
 
 
-@pytest.mark.parametrize("release", ["4.27", "5.0"])
+@pytest.mark.parametrize("release", ["4.25", "4.26"])
 def test_input_assets_are_refused_for_releases_that_no_real_file_shows(tmp_path, release):
     session, line = empty_project(tmp_path, release), 'create {palette: "asset.input_action"}'
     session.patch(asset("/Game/IA", ACTION), line, save=True, refused="validation.creation_invalid")

@@ -15,8 +15,7 @@ KINDS = {
     "Menu": 'widget_blueprint"',
 }
 INPUT_KINDS = {"Jump": 'input_action"', "Keys": 'input_mapping_context"'}
-FORMATS = {"4.27": (522, 0), "5.0": (522, 1004), "5.1": (522, 1008)}
-OF_BLUEPRINTS_ALONE = {"4.25": (518, 0), "4.26": (522, 0)}
+FORMATS = {"4.25": (518, 0), "4.26": (522, 0), "4.27": (522, 0), "5.0": (522, 1004), "5.1": (522, 1008)}
 
 
 def create(session, name, entry):
@@ -27,18 +26,36 @@ def create(session, name, entry):
 @pytest.mark.parametrize("release", FORMATS)
 def test_each_kind_is_created_in_the_releases_format(tmp_path, release):
     session = Session(new_project(tmp_path / "Game", engine=release))
-    kinds = KINDS | INPUT_KINDS if release == "5.1" else KINDS
+    kinds = KINDS if release in ("4.25", "4.26") else KINDS | INPUT_KINDS
     assert {str(create(session, *kind).version) for kind in kinds.items()} == {release}
     tree = 'target {domain: asset, path: "/Game/Tree"}', 'create {palette: "asset.state_tree"}'
     session.patch(*tree, refused="validation.creation_invalid")
 
 
-@pytest.mark.parametrize("release", OF_BLUEPRINTS_ALONE)
-def test_before_4_27_only_blueprints_are_created(tmp_path, release):
+@pytest.mark.parametrize(("release", "trees"), [("4.25", [True]), ("4.26", [False, False])])
+def test_in_4_25_widgets_are_for_the_editor_only_and_the_class_has_no_tree(tmp_path, release, trees):
     session = Session(new_project(tmp_path / "Game", engine=release))
-    assert {str(create(session, *kind).version) for kind in KINDS.items() if kind[0] != "Menu"} == {release}
-    menu = 'target {domain: asset, path: "/Game/Menu"}', 'create {palette: "asset.widget_blueprint"}'
-    session.patch(*menu, refused="validation.engine_version_unknown")
+    create(session, "Menu", KINDS["Menu"])
+    session.commit(session.target("widget", asset="/Game/Menu"), 'B = {palette: "widget.class:Button"}', "add B")
+    exports = session.saved("/Game/Menu").exports
+    assert [each.entry.not_for_client for each in exports if each.class_name == "WidgetTree"] == trees
+    assert {each.entry.not_for_client for each in exports if each.class_name == "Button"} == {trees[0]}
+
+
+@pytest.mark.parametrize(("release", "count"), [("4.25", 0), ("4.26", 2)])
+def test_the_actors_of_a_new_map_have_guids_from_4_26(tmp_path, release, count):
+    saved = create(Session(new_project(tmp_path / "Game", engine=release)), "Map", 'level"')
+    assert sum("ActorGuid" in each.properties for each in saved.exports) == count
+
+
+@pytest.mark.parametrize("release", ["4.27", "5.0"])
+def test_a_mapping_before_5_1_has_only_members_that_real_ones_have(tmp_path, release):
+    session = Session(new_project(tmp_path / "Game", engine=release))
+    assert "ValueType" not in create(session, "Jump", INPUT_KINDS["Jump"]).registry[0].tags
+    saved = create(session, "Keys", INPUT_KINDS["Keys"] + ', Mappings: [{Action: "/Game/Jump", Key: SpaceBar}]')
+    names = {tag.name for tag in saved.asset.properties["Mappings"][0]}
+    of_5_0 = {"bIsPlayerMappable", "PlayerMappableOptions"} if release == "5.0" else set()
+    assert {"Action", "Key"} <= names <= {"Action", "Key", "Triggers", "Modifiers", *of_5_0}
 
 
 def records(package):
@@ -56,9 +73,9 @@ def records(package):
 
 
 @needs_shared
-@pytest.mark.parametrize("release", FORMATS | OF_BLUEPRINTS_ALONE)
+@pytest.mark.parametrize("release", FORMATS)
 def test_versions_and_registry_are_those_of_the_editors_blueprints(tmp_path, release):
-    versions = (FORMATS | OF_BLUEPRINTS_ALONE)[release]
+    versions = FORMATS[release]
     rows = (row for row in census() if (row["ue4"], row["ue5"]) == versions and row["class"] == "Blueprint")
     real = [
         each

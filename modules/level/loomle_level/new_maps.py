@@ -63,7 +63,8 @@ def _build(new: NewAsset) -> None:
 
 
 def _name_actor(actor: Export, label: str) -> Export:
-    actor.properties.set("ActorGuid", property_types.GUID, Guid.new(label))
+    if actor.package.version.engine >= (4, 26):
+        actor.properties.set("ActorGuid", property_types.GUID, Guid.new(label))
     actor.properties.set("ActorLabel", property_types.STR, label)
     return actor
 

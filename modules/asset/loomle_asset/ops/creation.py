@@ -92,8 +92,8 @@ def _build(new: NewAsset) -> None:
         raise new.refusal(f"{cls.path} is {'abstract' if cls.is_abstract else 'deprecated'}.", suggestion=hint)
     asset = new.start()
     package = asset.package
-    if package.version.engine < (5, 1) and any(reflection.is_a(cls.path, each) for each in _INPUT_CLASSES):
-        message = "Enhanced Input was experimental before Unreal 5.1, and its saved form there is not known."
+    if package.version.engine < (4, 27) and any(reflection.is_a(cls.path, each) for each in _INPUT_CLASSES):
+        message = "Enhanced Input came with Unreal 4.26, and its saved form before 4.27 is not known."
         raise new.refusal(message, suggestion="Create the asset in the Editor, or duplicate one.")
     assert asset.cls
     tags = {"NativeClass": f"{asset.cls.class_path}'{cls.path}'"}
@@ -102,7 +102,7 @@ def _build(new: NewAsset) -> None:
     # A C++ subclass may choose another id. Without these tags, the Editor works it out.
     if next((each.path for each in reflection.ancestors(cls.path) if each.is_native), "") == _PRIMARY:
         tags = {"AssetBundleData": "", **tags, "PrimaryAssetName": asset.name, "PrimaryAssetType": cls.name}
-    if reflection.is_a(cls.path, INPUT_ACTION):
+    if reflection.is_a(cls.path, INPUT_ACTION) and package.version.engine >= (5, 1):
         tags["ValueType"] = "Boolean"
     package.registry[0].tags = tags
     for name, value in new.fields.items():

@@ -65,11 +65,13 @@ _INHERITED = {
     LEVEL_SCRIPT_ACTOR: (CLASS.NotPlaceable, ""),
     "/Script/Engine.AnimNotify": (CLASS.Const | CLASS.CollapseCategories, ""),
     "/Script/Engine.AnimNotifyState": (CLASS.Const | CLASS.CollapseCategories | CLASS.EditInlineNew, ""),
-    "/Script/UMG.UserWidget": (CLASS.EditInlineNew | CLASS.DefaultToInstanced | CLASS.HasInstancedReference, ""),
+    "/Script/UMG.Widget": (CLASS.DefaultToInstanced | CLASS.HasInstancedReference, ""),
+    "/Script/UMG.UserWidget": (CLASS.EditInlineNew, ""),
 }
 _INHERITABLE = CLASS.Config | CLASS.Transient | CLASS.Const | CLASS.EditInlineNew | CLASS.DefaultToInstanced
 _PARSED = 0x10  # on every class before 5.0
 _PLAIN_ACTOR = 0x100  # unnamed; 5.6 alone sets it, below the engine's own actors
+_PLAIN_MODULES = ("/Script/Engine.", "/Script/AIModule.", "/Script/FunctionalTesting.", "/Script/GameplayAbilities.")
 _PLACEHOLDERS = {
     "/Script/Engine.Info": ("ReceiveBeginPlay", "ReceiveTick"),
     "/Script/Engine.Controller": ("ReceiveBeginPlay", "ReceiveTick"),
@@ -165,8 +167,7 @@ def not_a_parent(parent: reflected.Definition, problem: str, hint: str | None = 
 def start_blueprint(
     new: NewAsset, parent: reflected.Definition, type: str = "", generated: str = _GENERATED
 ) -> Blueprint:
-    asset = new.start(oldest=(4, 25) if generated == _GENERATED else None)
-    return add_generated_class(new.patch.workspace, asset, parent, type, generated)
+    return add_generated_class(new.patch.workspace, new.start(), parent, type, generated)
 
 
 def add_generated_class(
@@ -282,4 +283,4 @@ def _release_flags(reflection: reflected.Reflection, parent: reflected.Definitio
 
 def _is_plain_actor(reflection: reflected.Reflection, parent: reflected.Definition) -> bool:
     native = next((each.path for each in reflection.ancestors(parent.path) if each.is_native), "")
-    return native.startswith(("/Script/Engine.", "/Script/AIModule.")) and bool(reflection.is_a(native, _ACTOR))
+    return native.startswith(_PLAIN_MODULES) and bool(reflection.is_a(native, _ACTOR))

@@ -35,9 +35,11 @@ def _build(new: NewAsset) -> None:
     package, cls, defaults = blueprint.package, blueprint.generated_class, blueprint.default_object
     assert cls and defaults
     source_flags = Export.PUBLIC | Export.TRANSACTIONAL | _DEFAULT_SUBOBJECT
-    for owner, flags in ((blueprint.export, source_flags), (cls, Export.TRANSACTIONAL)):
-        tree = package.add_export("WidgetTree", _TREE, owner, flags=flags)
-        owner.properties.set("WidgetTree", OBJECT, tree, before="ParentClass")
+    tree = package.add_export("WidgetTree", _TREE, blueprint.export, flags=source_flags)
+    blueprint.export.properties.set("WidgetTree", OBJECT, tree, before="ParentClass")
+    has_copy = package.version.engine >= (4, 26)
+    copy = package.add_export("WidgetTree", _TREE, cls, flags=Export.TRANSACTIONAL) if has_copy else None
+    cls.properties.set("WidgetTree", OBJECT, copy)
     package.import_object("/Script/UMGEditor.Default__WidgetBlueprint:WidgetTree", _TREE, _WIDGET_BLUEPRINT, keep=True)
     # A parent Blueprint's values for these two must stay in force.
     if parent.is_native:
