@@ -8,6 +8,8 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from loomle_core.api import Export, Guid, Import, MapValue, Package, Properties, Text, sal
@@ -15,8 +17,8 @@ from loomle_core.package.compare import differences
 from tests.support import Session
 
 SUPPORTED = {f"MovieScene{kind}Track" for kind in ("Float", "Color", "Byte", "2DTransform")}
-ROW_LOOKS = ("DisplayName", "UniqueTrackName", "TrackTint")
-"""How the Editor labels a track. One of these is named as a cause only where nothing else differs."""
+LEFTOVER = "only in a leftover"
+"""The cause for one that is equal after `without_leftovers`."""
 _SLOT = "'s Slot"
 _IGNORED = {
     *("Signature", "EvaluationFieldGuid", "padding", "end_padding"),  # random, or memory that was never set
@@ -103,7 +105,40 @@ def _ticks(played):
 
 def first_difference(real, made):
     found = [path for _, path, _, _ in differences(real, made)]
-    return min(found, key=lambda path: ("(tags)" in path, path.endswith(ROW_LOOKS)), default=None)
+    return min(found, key=lambda path: "(tags)" in path, default=None)
+
+
+def without_leftovers(real, made):
+    """Copies without what the Editor keeps of the past, or draws at random. docs/evidence.md has the proof."""
+    real, made = (Package.from_bytes(each.to_bytes(), each.name) for each in (real, made))
+    ours = tracks(made)
+    for key, track in tracks(real).items():
+        if key in ours and track.class_name in SUPPORTED:
+            theirs, label = track.properties["DisplayName"], ours[key].properties["DisplayName"]
+            if re.fullmatch("[0-9A-F]{32}", theirs.key):
+                theirs = replace(theirs, namespace=label.namespace, key=label.key)
+            if real.version.engine >= (5, 5) and not theirs.flags:  # it was made by an older release
+                theirs = replace(theirs, flags=label.flags)
+            if real.version.engine >= (5, 6):
+                track.properties.remove("UniqueTrackName")
+            track.properties["DisplayName"] = theirs
+    names = _function_names(real)
+    for record in real.asset.properties.get("Bindings", ()):
+        for step in record["SourcePath"].get("Segments", ())[:1]:
+            if name := names.get(step["MemberGuid"]):  # the function may have been renamed since
+                record["FunctionName"] = step["MemberName"] = name
+    return real, made
+
+
+def _function_names(package):
+    return {each.properties["GraphGuid"]: each.name for each in package.asset.properties.get("FunctionGraphs", ())}
+
+
+def cause(read, real, made):
+    """Why what `read` finds in two packages differs, or None."""
+    if not first_difference(read(real), read(made)):
+        return None
+    return first_difference(*map(read, without_leftovers(real, made))) or LEFTOVER
 
 
 class Refused(Exception):
@@ -175,8 +210,10 @@ def remake_tracks(file, folder):
         try:
             assert not lines.keys() & tracks(lone.commit(f"reset {_path(key)}" for key in lines))
             ranges = [_range_line(_path([name]), printed[name]) for name in {key[0] for key in lines}]
-            made = tracks(lone.commit([*ranges, *lines.values()]))
-            results |= {key: first_difference(objects_in(real[key]), objects_in(made[key])) for key in lines}
+            made = lone.commit([*ranges, *lines.values()])
+            results |= {
+                key: cause(lambda each, key=key: objects_in(tracks(each)[key]), lone.real, made) for key in lines
+            }
         except Refused as error:
             results |= dict.fromkeys(lines, str(error))
     return results
@@ -197,7 +234,7 @@ def remake_animations(file, folder):
         made = lone.commit(lines)
     except Refused as error:
         return dict.fromkeys(names, str(error))
-    return {name: first_difference(whole(lone.real, name), whole(made, name)) for name in names}
+    return {name: cause(partial(whole, name=name), lone.real, made) for name in names}
 
 
 def bindings(package):
@@ -214,17 +251,16 @@ def remake_bindings(file, folder):
     """The same for each binding to a function or variable of the Blueprint itself. Others need its project."""
     lone, results = Lone(file, folder), {}
     stored = lone.real.asset.properties
-    own = {each.properties["GraphGuid"]: each.name for each in stored.get("FunctionGraphs", ())}
-    own |= {each["VarGuid"]: each["VarName"] for each in stored.get("NewVariables", ())}
-    real = bindings(lone.real)
-    for record in lone.real.asset.properties.get("Bindings", ()):
+    own = _function_names(lone.real) | {each["VarGuid"]: each["VarName"] for each in stored.get("NewVariables", ())}
+    for record in stored.get("Bindings", ()):
         widget, name = key = record["ObjectName"], record["PropertyName"]
-        if (source := own.get(record["MemberGuid"])) is None:
+        first = next(iter(record["SourcePath"].get("Segments", ())), record)
+        if (source := own.get(record["MemberGuid"] or first["MemberGuid"])) is None:
             continue
         start = f"invoke {_path([widget])}"
         lines = f'{start} Unbind(property: "{name}")', f'{start} Bind(property: "{name}", to: "{source}")'
         try:
-            results[key] = first_difference(real[key], bindings(lone.commit(lines))[key])
+            results[key] = cause(lambda each, key=key: bindings(each)[key], lone.real, lone.commit(lines))
         except Refused as error:
             results[key] = str(error)
     return results
@@ -257,7 +293,7 @@ def replay(before, after, folder):
     except Refused as error:
         return {"pair": str(error)}
     assert animations(made).keys() == now.keys()
-    return {"pair": first_difference({n: now[n] for n in changed}, {n: whole(made, n) for n in changed})}
+    return {"pair": cause(lambda each: {name: whole(each, name) for name in changed}, new.real, made)}
 
 
 def _channels(track):
@@ -291,23 +327,16 @@ def measure(files, pairs, folder):
         if b"AnimationBindings" not in data and b"DelegateEditorBinding" not in data:
             continue
         package = Package.from_bytes(data, "/Game/Unknown")
-        if refusal := package.why_unwritable():
-            for key, each in tracks(package).items():
-                mark = repr((str(package.version), key, objects_in(each)))
-                if each.class_name in SUPPORTED and mark not in seen:
-                    results["tracks"][file, key] = f"not written: {refusal.reason}"
-                    seen.add(mark)
-            continue
-        package = Lone(file, folder).real
-        jobs = (
-            ("tracks", remake_tracks, {key: objects_in(each) for key, each in tracks(package).items()}),
-            ("animations", remake_animations, {name: whole(package, name) for name in animations(package)}),
-            ("bindings", remake_bindings, bindings(package)),
-        )
+        refusal = package.why_unwritable()
+        package = package if refusal else Lone(file, folder).real
+        own_tracks = {key: objects_in(each) for key, each in tracks(package).items() if each.class_name in SUPPORTED}
+        jobs = [("tracks", remake_tracks, own_tracks), ("bindings", remake_bindings, bindings(package))]
+        if not refusal:
+            jobs.append(("animations", remake_animations, {name: whole(package, name) for name in animations(package)}))
         for name, remake, originals in jobs:
             marks = {key: repr((name, str(package.version), key, each)) for key, each in originals.items()}
             if set(marks.values()) - seen:
-                found = remake(file, folder)
+                found = dict.fromkeys(marks, f"not written: {refusal.reason}") if refusal else remake(file, folder)
                 results[name] |= {(file, key): why for key, why in found.items() if marks[key] not in seen}
                 seen.update(marks.values())
     for before, after in pairs:
@@ -323,9 +352,19 @@ def files_below(*folders):
     return files, [(each.with_stem("before"), each) for each in files if each.stem == "after"]
 
 
+def report(results):
+    """Prints the figures. Returns, by what was measured, how many are equal and how many there are."""
+    counts = {}
+    for title, found in results.items():
+        causes = Counter(found.values())
+        counts[title] = causes[None] + causes[LEFTOVER], len(found)
+        print(f"{title}: {counts[title][0]} of {len(found)} equal, {causes[None]} with their leftovers")
+        for (file, key), why in found.items():
+            if why not in (None, LEFTOVER):
+                print(f"  {file} {key}: {why}")
+    return counts
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for title, found in measure(*files_below(*sys.argv[1:]), scratch).items():
-            print(f"{title}: {Counter(found.values())[None]} of {len(found)}")
-            for (file, key), why in found.items():
-                print(*[f"  {file} {key}: {why}\n"] * bool(why), end="")
+        report(measure(*files_below(*sys.argv[1:]), scratch))

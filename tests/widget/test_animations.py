@@ -239,6 +239,8 @@ def members(hud):
     functions = {
         "GetLabel": 'outputs: {ReturnValue: "text"}, Pure: true',
         "Impure": 'outputs: {ReturnValue: "text"}',
+        "Pressed": 'inputs: {At: "Geometry", Mouse: "const PointerEvent&"}, outputs: {ReturnValue: "EventReply"}',
+        "ByValue": 'inputs: {At: "Geometry", Mouse: "PointerEvent"}, outputs: {ReturnValue: "EventReply"}',
         "Misnamed": 'outputs: {Label: "text"}, Pure: true',
     }
     lines = [
@@ -273,6 +275,14 @@ def test_bindings_are_made_and_follow_their_sources(hud, members):
     assert "Bindings" not in hud.stored
 
 
+def test_an_event_takes_a_function_with_its_pins(hud, members):
+    hud.commit('Icon = {palette: "widget.class:Image"}', "add Icon after t.Text")
+    for source in ("ByValue", "GetLabel", "Health"):
+        assert "PointerEvent&" in repr(hud.patch(bind("Icon", "OnMouseButtonDownEvent", source), refused=INVALID))
+    hud.commit(bind("Icon", "OnMouseButtonDownEvent", "Pressed"))
+    assert bound(hud) == ["Icon.OnMouseButtonDownEvent <- Pressed()"]
+
+
 def test_a_track_on_a_bound_property_is_warned_of(hud, members):
     hud.commit(bind("ProgressBar", "Percent", "Health"))
     assert "also bound to Health" in repr(hud.patch(*FADE, "set Fade.ProgressBar.Percent = [[0, 0], [1, 1]]"))
@@ -294,10 +304,5 @@ def test_a_binding_that_unreal_would_not_compile_is_refused(hud, members):
 def test_real_animations_and_bindings_are_made_again(tmp_path):
     folders = [CORPUS / "samples/widget-animation", CORPUS / "projects/TutorialStateTree/Content/Variant_Shooter/UI"]
     folders += [CORPUS / "projects", CORPUS / "history"] * FULL
-    results = remaking.measure(*remaking.files_below(*folders), tmp_path)
-    assert all(results[name] for name in ("tracks", "animations", "pairs"))
-    # What the Editor keeps of a track's or a Widget's past: see docs/evidence.md.
-    known = ("DisplayName", "BindingName", "PossessedObjectClass", "too_old")
-    for name in ("tracks", "animations", "pairs"):
-        assert [why for why in results[name].values() if why and not why.endswith(known)] == []
-    assert [why for (file, _), why in results["pairs"].items() if "samples" in file.parts] == [None, None]
+    counts = remaking.report(remaking.measure(*remaking.files_below(*folders), tmp_path))
+    assert counts == ({} if FULL else {})

@@ -41,14 +41,16 @@ _TAKES = {
 _SHOWN_AS_TEXT = ("string", "int", "float", "double")
 
 
-def bindable(edit: TreeEdit, widget: Widget) -> dict[str, tuple[str, ...]]:
-    """Its properties that can be bound, each with the types that it takes."""
-    reflection, found = edit.classes.reflection, {}
+def bindable(edit: TreeEdit, widget: Widget) -> dict[str, tuple[str, ...] | reflected.Function]:
+    """Its properties that can be bound, each with the types that it takes, and its events with their signatures."""
+    reflection, found = edit.classes.reflection, dict[str, tuple[str, ...] | reflected.Function]()
     base = USER_WIDGET if widget.export.cls and widget.export.cls.class_name.startswith("WidgetBlueprint") else WIDGET
     for member in (*reflection.properties(base), *reflection.properties(widget.class_path)):
         signature = member.type.target.rpartition(":")[2].partition("__")[0]
         if member.type.kind == "delegate" and member.name.endswith("Delegate") and signature in _TAKES:
             found[member.name.removesuffix("Delegate")] = _TAKES[signature]
+        elif "IsBindableEvent" in member.meta and (event := reflection.signature(member.type)):
+            found[member.name] = event
     return found
 
 
@@ -59,7 +61,10 @@ def bind(edit: TreeEdit, widget: Widget, given: str, path: str) -> str:
     if name is None:
         raise invalid(f"`{given}` of {widget.name} cannot be bound.", supported=list(known))
     steps = _resolve(edit, path)
-    _require_fit(edit, steps[-1][1], f"{widget.name}.{name}", known[name])
+    if isinstance(takes := known[name], reflected.Function):
+        _require_handler(edit, [member for _, member in steps], f"{widget.name}.{name}", takes)
+    else:
+        _require_fit(edit, steps[-1][1], f"{widget.name}.{name}", takes)
     for old in bindings_on(widget):
         if fold(old.property_name) == fold(name):
             drop_binding(edit.tree, old.record)
@@ -117,6 +122,20 @@ def _require_fit(edit: TreeEdit, source: Source, place: str, types: tuple[str, .
         raise invalid(f"{place} takes {' or '.join(types)}, but {source.name} is {reflection.cpp_text(given)}.")
 
 
+def _require_handler(edit: TreeEdit, path: list[Source], place: str, event: reflected.Function) -> None:
+    """An event is answered by one of the Blueprint's own functions, which need not be pure."""
+
+    def spelled(function: reflected.Function) -> list[str]:
+        text = edit.classes.reflection.cpp_text
+        return [
+            f"-> {each.name}: {text(each.type)}" if each.is_output else text(each.type) + "&" * each.is_reference
+            for each in function.parameters
+        ]
+
+    if path[1:] or not isinstance(path[0], reflected.Function) or spelled(path[0]) != spelled(event):
+        raise invalid(f"{place} takes a function of this Blueprint with the pins {', '.join(spelled(event))}.")
+
+
 def _records(edit: TreeEdit, widget: str, name: str, steps: list[tuple[str, Source]]) -> tuple[Properties, Properties]:
     """The asset's, and the generated class's."""
     last = steps[-1][1]
@@ -137,11 +156,12 @@ def _records(edit: TreeEdit, widget: str, name: str, steps: list[tuple[str, Sour
         for owner, member in steps
     ]
     path = Properties.of(Segments=(array(struct("/Script/UMGEditor.EditorPropertyPathSegment")), segments))
+    has_guid = not steps[1:] and (not is_function or edit.package.version.engine >= (4, 26))
     authored = Properties.of(
         **head,
         SourceProperty=(NAME, "None" if is_function else last.name),
         SourcePath=(struct("/Script/UMGEditor.EditorPropertyPath"), path),
-        MemberGuid=(GUID, (not steps[1:] and last.guid) or uasset.NO_GUID),
+        MemberGuid=(GUID, (has_guid and last.guid) or uasset.NO_GUID),
         Kind=kind,
     )
     segments = [Properties.of(Name=(NAME, member.name), ArrayIndex=(INT, -1)) for _, member in steps]

@@ -41,7 +41,7 @@ def blueprint_fields(patch: Patch, opened: OpenWidgets) -> Iterator[Field]:
     raise SalError("capability.mixed_patch_interfaces_unavailable", message)
 
 
-@operations.invoke("Bind", "Feed a property from a pure function or a variable.", on=Widget, files_only=True)
+@operations.invoke("Bind", "Feed a property or event from a function or variable.", on=Widget, files_only=True)
 def bind_property(patch: Patch, widget: Widget, *, property: str, to: str) -> None:
     name = bind(edit_of(patch), widget, property, to)
     record(patch, "set", identity(patch, widget), f"bound {widget.name}.{name} to {to}", field=name, after=to)
