@@ -37,7 +37,7 @@ def test_the_pairs_replay(tmp_path):
         session = replaying.replay_moves(session, path, after)
         made = replaying.try_patch(session, path, replaying.replay(session, path, after, copy))
         if isinstance(made, str):
-            misses[pair.name] = "too old" if "only packages from 4.25 on" in made else made
+            misses[pair.name] = made
             continue
         ours, theirs = stored(made), stored(after)
         found = {name for at in {*ours, *theirs} for name in differences(ours.get(at, {}), theirs.get(at, {}))}
@@ -45,8 +45,7 @@ def test_the_pairs_replay(tmp_path):
             misses[pair.name] = ", ".join(sorted(found))
     print(misses)
     # The Editor gave one new key's object other flags.
-    known = {"4.21_BB_RTSPawnBlackboard_1": "too old", "5.1_BB_Enemy_1": "Keys"}
-    assert len(pairs) == 16 and misses.items() <= known.items()
+    assert len(pairs) == 16 and misses == ({"5.1_BB_Enemy_1": "Keys"} if FULL else {})
 
 
 def test_nodes_are_removed_and_made_again_equal(tmp_path, copy_project):
@@ -55,7 +54,7 @@ def test_nodes_are_removed_and_made_again_equal(tmp_path, copy_project):
     for at, (file, repo) in enumerate(trees if FULL else trees[-1:]):
         session, (path,) = sample_project(tmp_path / str(at), repo, file)
         causes.update(replaying.remake_nodes(session, path).values())
-    assert replaying.report(causes) == ((251, 258) if FULL else (27, 27))
+    assert replaying.report(causes) == ((258, 258) if FULL else (27, 27))
 
 
 def test_the_dungeons_enemy_flees_at_low_health(copy_project):

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from loomle_core.api import Export, Guid, Import, MapValue, Package, Properties, Text, sal
+from loomle_core.api import Export, Guid, Import, MapValue, Package, Properties, Text, sal, uasset
 from loomle_core.package.compare import differences
 from tests.support import Session
 
@@ -93,13 +93,15 @@ def whole(package, name):
         "own": plain(Properties(own)) | {"PlaybackRange": _ticks(scene.properties["PlaybackRange"])},
         "records": records,
         "tracks": {".".join(key[1:]): objects_in(each) for key, each in tracks(package).items() if key[0] == name},
-        "variable": repr([plain(generated), [each for each in cls.tail.fields if each.name == name]]),
+        "variable": repr([plain(generated), [each for each in uasset.read_fields(cls) if each.name == name]]),
         "copy": any(package.child(each, name) for each in cls.properties.get("Animations", ()) if each),
     }
 
 
 def _ticks(played):
     """The first and the last. The Editor stores the end as included, or else the tick after it as left out."""
+    if isinstance(played, Properties):  # in seconds, before 4.20
+        return plain(played)
     return [played["Lower"], played["Upper"] - (played["UpperKind"] == 0)]
 
 

@@ -233,13 +233,16 @@ def test_a_diff_shows_keys(hud):
     assert "[[0, 0.25], [0.5, 1]]" in changes
 
 
+BY_REFERENCE = "(PinCategory=struct,PinSubCategoryObject=/Script/SlateCore.PointerEvent,bIsReference=True)"
+
+
 @pytest.fixture
 def members(hud):
     blueprint = hud.session.target("blueprint", asset=hud.name)
     functions = {
         "GetLabel": 'outputs: {ReturnValue: "text"}, Pure: true',
         "Impure": 'outputs: {ReturnValue: "text"}',
-        "Pressed": 'inputs: {At: "Geometry", Mouse: "const PointerEvent&"}, outputs: {ReturnValue: "EventReply"}',
+        "Pressed": f'inputs: {{At: "Geometry", Mouse: "{BY_REFERENCE}"}}, outputs: {{ReturnValue: "EventReply"}}',
         "ByValue": 'inputs: {At: "Geometry", Mouse: "PointerEvent"}, outputs: {ReturnValue: "EventReply"}',
         "Misnamed": 'outputs: {Label: "text"}, Pure: true',
     }
@@ -278,7 +281,7 @@ def test_bindings_are_made_and_follow_their_sources(hud, members):
 def test_an_event_takes_a_function_with_its_pins(hud, members):
     hud.commit('Icon = {palette: "widget.class:Image"}', "add Icon after t.Text")
     for source in ("ByValue", "GetLabel", "Health"):
-        assert "PointerEvent&" in repr(hud.patch(bind("Icon", "OnMouseButtonDownEvent", source), refused=INVALID))
+        assert BY_REFERENCE in repr(hud.patch(bind("Icon", "OnMouseButtonDownEvent", source), refused=INVALID))
     hud.commit(bind("Icon", "OnMouseButtonDownEvent", "Pressed"))
     assert bound(hud) == ["Icon.OnMouseButtonDownEvent <- Pressed()"]
 

@@ -12,13 +12,13 @@ GETTER, RULE_GETTER = "K2Node_AnimGetter", "K2Node_TransitionRuleGetter"
 ROOT, STATE_RESULT, RULE_RESULT = animation.RESULTS
 
 # The releases of which a real file has the node.
-_MACHINES = "4.25 4.26 4.27 5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7 5.8"
+_MACHINES = "4.22 4.23 4.24 4.25 4.26 4.27 5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7 5.8"
 _SEEN = {
     **dict.fromkeys((animation.MACHINE, animation.STATE, animation.TRANSITION), _MACHINES),
     **dict.fromkeys((ROOT, SEQUENCE_PLAYER, BLEND_SPACE_PLAYER, SLOT), _MACHINES),
     CACHED_POSE: _MACHINES,
-    GETTER: _MACHINES.removeprefix("4.25 "),
-    RULE_GETTER: "4.25 4.26 4.27 5.0 5.1 5.3 5.4 5.5",
+    GETTER: _MACHINES.replace("4.24 4.25 ", ""),
+    RULE_GETTER: "4.22 4.24 4.25 4.26 4.27 5.0 5.1 5.3 5.4 5.5",
     animation.CONDUIT: "4.26 5.0 5.1 5.3 5.4 5.5 5.6 5.7",
     animation.ALIAS: "5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7",
 }

@@ -133,7 +133,12 @@ def _require_handler(edit: TreeEdit, path: list[Source], place: str, event: refl
         ]
 
     if path[1:] or not isinstance(path[0], reflected.Function) or spelled(path[0]) != spelled(event):
-        raise invalid(f"{place} takes a function of this Blueprint with the pins {', '.join(spelled(event))}.")
+        message = f"{place} takes a function of this Blueprint with the pins {', '.join(spelled(event))}."
+        passed = [each.type.target for each in event.parameters if each.is_reference]
+        hint = " ".join(
+            f"For `&`: (PinCategory=struct,PinSubCategoryObject={each},bIsReference=True)" for each in passed
+        )
+        raise invalid(message, suggestion=hint or None)
 
 
 def _records(edit: TreeEdit, widget: str, name: str, steps: list[tuple[str, Source]]) -> tuple[Properties, Properties]:
