@@ -225,6 +225,18 @@ def test_check_finds_a_damaged_animation(hud):
             assert [each.code for each in check_widgets(workspace, package)] == [f"widget.{rule}"]
 
 
+def test_an_unused_weight_that_is_no_number_is_not_printed(hud):
+    hud.commit(*FADE)
+    before = hud.query("animations").values
+
+    def spoil(package):
+        (track,) = remaking.tracks(package).values()
+        track.properties["Sections"][0].properties["FloatCurve"]["Values"][0]["ArriveTangentWeight"] = float("nan")
+
+    hud.tamper(spoil)
+    assert hud.query("animations").values == before
+
+
 def test_a_diff_shows_keys(hud):
     hud.commit(*FADE)
     hud.patch("set t.Fade.Text.RenderOpacity = [[0, 0.25], [0.5, 1]]")
@@ -249,7 +261,7 @@ def members(hud):
     lines = [
         f'{name} = {{palette: "blueprint.graph.function", {rest}}}\nadd {name}' for name, rest in functions.items()
     ]
-    for name, kind in (("Health", "float"), ("Place", "Vector")):
+    for name, kind in (("Health", "float"), ("Place", "Vector"), ("Face", "Texture2D")):
         lines.append(f't.{name} = {{palette: "blueprint.variable", type: "{kind}"}}\nadd t.{name}')
     hud.session.commit(blueprint, *lines)
     return blueprint
@@ -278,12 +290,13 @@ def test_bindings_are_made_and_follow_their_sources(hud, members):
     assert "Bindings" not in hud.stored
 
 
-def test_an_event_takes_a_function_with_its_pins(hud, members):
+def test_an_event_takes_a_function_with_its_pins_and_a_brush_a_texture(hud, members):
     hud.commit('Icon = {palette: "widget.class:Image"}', "add Icon after t.Text")
     for source in ("ByValue", "GetLabel", "Health"):
         assert BY_REFERENCE in repr(hud.patch(bind("Icon", "OnMouseButtonDownEvent", source), refused=INVALID))
     hud.commit(bind("Icon", "OnMouseButtonDownEvent", "Pressed"))
-    assert bound(hud) == ["Icon.OnMouseButtonDownEvent <- Pressed()"]
+    hud.commit(bind("Icon", "Brush", "Face"))
+    assert bound(hud) == ["Icon.OnMouseButtonDownEvent <- Pressed()", "Icon.Brush <- Face"]
 
 
 def test_a_track_on_a_bound_property_is_warned_of(hud, members):
@@ -296,6 +309,7 @@ def test_a_binding_that_unreal_would_not_compile_is_refused(hud, members):
         (bind("Text", "Text", "Impure"), "must be pure"),
         (bind("Text", "Text", "Misnamed"), "named ReturnValue"),
         (bind("Text", "Visibility", "Health"), "takes ESlateVisibility"),
+        (bind("Text", "Text", "Face"), "but Face is"),
         (bind("Text", "RenderOpacity", "Health"), "cannot be bound"),
         (bind("Text", "Text", "Helth"), "Health"),
         (bind("Text", "Text", "Health.X"), "no variable that holds"),
@@ -306,6 +320,6 @@ def test_a_binding_that_unreal_would_not_compile_is_refused(hud, members):
 @needs_shared
 def test_real_animations_and_bindings_are_made_again(tmp_path):
     folders = [CORPUS / "samples/widget-animation", CORPUS / "projects/TutorialStateTree/Content/Variant_Shooter/UI"]
-    folders += [CORPUS / "projects", CORPUS / "history"] * FULL
-    counts = remaking.report(remaking.measure(*remaking.files_below(*folders), tmp_path))
-    assert counts == ({} if FULL else {})
+    counts = remaking.report(remaking.measure(*remaking.files_below(*[CORPUS] if FULL else folders), tmp_path))
+    whole = {"tracks": (28, 30), "animations": (8, 11), "bindings": (44, 49), "pairs": (2, 3)}
+    assert counts == (whole if FULL else {"tracks": (9, 9), "animations": (6, 7), "bindings": (0, 0), "pairs": (2, 2)})

@@ -213,6 +213,8 @@ def _shown_shape(keys: list[Key], at: int) -> list[object]:
         is_implied = name != "TangentMode" or shown.keys().isdisjoint(_SLOPES)
         if isclose(value := shape[name], usual, rel_tol=1e-5) and is_implied:
             continue
+        if name.endswith("Weight") and not (shape["TangentWeightMode"] or abs(value) <= _LARGEST):
+            continue  # the Editor may leave NaN in a weight that it does not use
         if name in _MODES:
             shown[name] = Name(_MODES[name][value]) if value < len(_MODES[name]) else value
         else:

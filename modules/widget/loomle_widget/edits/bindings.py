@@ -38,7 +38,8 @@ _TAKES = {
     "GetWidget": ("Widget",),
 }
 """By the signature of a property's delegate, the types that can feed it."""
-_SHOWN_AS_TEXT = ("string", "int", "float", "double")
+_CONVERTED = {"text": ("string", "int", "float", "double"), "SlateBrush": ("Texture2D",)}
+"""What else a variable may hold."""
 
 
 def bindable(edit: TreeEdit, widget: Widget) -> dict[str, tuple[str, ...] | reflected.Function]:
@@ -106,7 +107,7 @@ def _is_called(member: reflected.Property, word: str) -> bool:
 
 def _require_fit(edit: TreeEdit, source: Source, place: str, types: tuple[str, ...]) -> None:
     if isinstance(source, reflected.Property):
-        given, types = source.type, types + _SHOWN_AS_TEXT * ("text" in types)
+        given, types = source.type, types + _CONVERTED.get(types[0], ())
     elif [(each.name, each.is_output) for each in source.parameters] != [("ReturnValue", True)]:
         raise invalid(f"To feed {place}, {source.name} must have no input, and one output named ReturnValue.")
     elif not (source.is_pure or source.flags & reflected.FUNC.Const):
@@ -114,10 +115,10 @@ def _require_fit(edit: TreeEdit, source: Source, place: str, types: tuple[str, .
     else:
         given = source.parameters[0].type
     reflection = edit.classes.reflection
-    if given.kind == "object":
-        fits = "Widget" in types and reflection.is_a(given.target, WIDGET) is not False
+    if given.kind == "object" and "Widget" in types:
+        fits = reflection.is_a(given.target, WIDGET) is not False
     else:
-        fits = (given.target_name if given.kind in ("struct", "enum", "byte") else given.kind) in types
+        fits = (given.target_name if given.kind in ("struct", "enum", "byte", "object") else given.kind) in types
     if not fits:
         raise invalid(f"{place} takes {' or '.join(types)}, but {source.name} is {reflection.cpp_text(given)}.")
 

@@ -77,6 +77,8 @@ ANIMATABLE = {
     "ContentColorAndOpacity": Animatable(COLOR, "Content Color and Opacity"),
     "FillColorAndOpacity": Animatable(COLOR, "Fill Color and Opacity"),
     "BlurStrength": Animatable(FLOAT, "Blur Strength"),
+    "WidthOverride": Animatable(FLOAT, "Width Override"),
+    "HeightOverride": Animatable(FLOAT, "Height Override"),
     "Percent": Animatable(FLOAT, "Percent"),
 }
 
