@@ -176,6 +176,21 @@ def test_a_converted_result_divides_whole_numbers_as_reals(bench):
     assert [category(bench["ratio"], name) for name in ("A", "B", "ReturnValue")] == ["int", "int", "real"]
 
 
+def test_a_conversion_outlasts_later_links_and_values(bench):
+    convert = 'invoke ratio.ReturnValue ConvertPin(type: "float")'
+    bench.commit(*adding(n="call:MakeLiteralInt", ratio="op:Divide"), convert, "connect n.ReturnValue -> ratio.A")
+    assert bench["ratio"].reference("FunctionReference").name == "Divide_DoubleDouble"
+    bench.commit("set $ratio/B.DefaultValue = 2")
+    assert bench["ratio"].reference("FunctionReference").name == "Divide_DoubleDouble"
+
+
+def test_converting_one_input_leaves_the_other(bench):
+    converts = 'invoke far.A ConvertPin(type: "Vector")', 'invoke far.B ConvertPin(type: "float")'
+    bench.commit(*adding(far="op:Multiply"), *converts, "set far.B.DefaultValue = 3")
+    assert bench["far"].reference("FunctionReference").name == "Multiply_VectorVector"
+    assert [category(bench["far"], name) for name in ("A", "B", "ReturnValue")] == ["struct", "real", "struct"]
+
+
 def test_a_converted_input_keeps_a_value_that_suits_it(bench):
     bench.commit(*adding(at="call:K2_GetActorLocation", far="op:Multiply"), "connect at.ReturnValue -> far.A")
     bench.commit("set $far/B.DefaultValue = 3", 'invoke $far/B ConvertPin(type: "int")')

@@ -124,6 +124,17 @@ def test_an_actor_is_bound_to_its_event_for_as_long_as_the_node_exists(arena):
     assert [tag.name for tag in bench["hit"].get("EventOwner").properties if "OnActor" in tag.name] == ["OnActorHit"]
 
 
+def test_an_actors_event_is_found_by_its_label_and_unbound_with_its_collapsed_graph(arena):
+    arena.place(Door='BP_Door"')
+    arena.session.commit(blueprint(arena.name), *HELLO)
+    bench = Workbench(arena.session, arena.name)
+    assert ".OnActorHit" in repr(arena.session.query(bench.target, 'palette entries "hit door"'))
+    collapse = 'invoke t Collapse(nodes: [hit], name: "Hits", into: "graph") as hits'
+    bench.commit(*adding(hit="on_actor:Door.OnActorHit", enter="on_actor:Door.OnActorBeginOverlap"))
+    bench.commit(collapse.replace("[hit]", "[$hit]"), "remove hits")
+    assert "OnActorHit" not in bench["enter"].get("EventOwner").properties
+
+
 def test_a_component_is_added_by_a_node_with_a_template_in_the_levels_class(tmp_path):
     session = with_map(tmp_path)
     session.commit(blueprint("/Game/Town"), *HELLO)

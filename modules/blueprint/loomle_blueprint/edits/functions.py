@@ -5,7 +5,7 @@ from loomle_blueprint.model.storage import store
 from loomle_core.api import INT, Properties, PropertyType, Text, editing, property_types, reflected, struct
 
 ACCESS = {"Public": reflected.FUNC.Public, "Protected": reflected.FUNC.Protected, "Private": reflected.FUNC.Private}
-TEXTS = ("ToolTip", "Category", "Keywords")
+TEXTS = ("ToolTip", "Category", "Keywords", "CompactNodeTitle")
 
 _METADATA = struct("/Script/BlueprintGraph.KismetUserDeclaredFunctionMetadata")
 _METADATA_ORDER = (

@@ -93,7 +93,10 @@ class ActorBoundEvent(BoundEvent):
             tag = actor.properties.tag(dispatcher.name)
             assert tag
             tag.guid = dispatcher.guid or None
-        tag.value.append(uasset.Delegate(self._script_actor, self.get("CustomFunctionName")))
+        # An actor can keep the binding of an event that is gone, and two would call this one twice.
+        function = self.get("CustomFunctionName")
+        others = [each for each in tag.value if fold(each.function) != fold(function)]
+        tag.value[:] = [*others, uasset.Delegate(self._script_actor, function)]
 
     def dismantle(self) -> None:
         actor, function = self.get("EventOwner"), fold(self.get("CustomFunctionName", "None"))

@@ -41,6 +41,7 @@ def convert_pin(edit: Edit, pin: Pin, wanted: WireType) -> None:
         message = f"No form of this operator has that type on {pin.name} and suits its other links and values."
         raise SalError("validation.field_value_invalid", message)
     promote(edit, *planned)
+    promotion.remember_conversion(pin, wanted)
 
 
 def give_type(edit: Edit, pin: Pin, kind: WireType) -> None:

@@ -145,7 +145,7 @@ def remove_node(edit: Edit, node: Node, *, force: bool = False) -> None:
     take_out(graph.export, "Nodes", node.export)
     for inner in gone[1:]:
         take_out(graph.export, "SubGraphs", inner)
-        if inner.class_name == "K2Node_Timeline":
+        if inner.is_node:
             edit.kinds.of(Node(inner, node.blueprint)).dismantle()
     forget(node.blueprint, gone)
     node.package.remove_export(node.export)

@@ -112,6 +112,31 @@ def _constraints(kind: PromotableOperator) -> tuple[dict[str, WireType], list[Wi
     return inputs, [each for each in results if not each.is_wildcard]
 
 
+def remember_conversion(pin: Pin, wanted: WireType) -> None:
+    """Later links and values of this Patch keep the type if they can. The file has no place for the choice."""
+    pin.node.package.memo[remember_conversion, pin.id] = wanted
+
+
+def _plan_as_chosen(kind: PromotableOperator, inputs: dict[str, WireType], results: list[WireType]) -> Plan | None:
+    """Keep what Convert Pin chose, so that a division of reals does not turn into one of whole numbers."""
+    memo, pins = kind.node.package.memo, [each for each in kind.node.pins if not each.parent]
+    chosen = {pin.name: each for pin in pins if (each := memo.get((remember_conversion, pin.id))) and not pin.links}
+    result = chosen.pop("ReturnValue", None)
+    if kind.reference.name == "Divide_DoubleDouble" and _has_only_whole_numbers(pins):
+        result = DOUBLE
+    for name, given in inputs.items():
+        if name in chosen and not (given == _ANY_NUMBER and chosen[name].category in _WIDTHS):
+            del chosen[name]
+    kept = (chosen or result) and plan(kind, inputs | chosen, [*results, *filter(None, [result])])
+    return kept or plan(kind, inputs, results)
+
+
+def _has_only_whole_numbers(pins: list[Pin]) -> bool:
+    linked = [pin.type.category for pin in pins if pin.links and not pin.is_output]
+    typed = [pin.default_value for pin in pins if pin.default_value and not pin.links]
+    return bool(linked) and "real" not in linked and all(map(_WHOLE_NUMBER.fullmatch, typed))
+
+
 def _literal(text: str, current: WireType) -> WireType:
     if current.category in _WIDTHS or current.target in _SCALABLE:
         if _WHOLE_NUMBER.fullmatch(text):
@@ -135,11 +160,11 @@ def plan_link(kinds: NodeKinds, source: Pin, destination: Pin) -> tuple[Promotab
         return None
     if kind := _operator_of(kinds, destination):
         inputs, results = _constraints(kind)
-        if planned := plan(kind, inputs | {destination.name: given}, results):
+        if planned := _plan_as_chosen(kind, inputs | {destination.name: given}, results):
             return kind, planned
     if (kind := _operator_of(kinds, source)) and not any(pin.links for pin in kind.node.pins if not pin.is_output):
         inputs, results = _constraints(kind)
-        if planned := plan(kind, inputs, [*results, wanted]):
+        if planned := _plan_as_chosen(kind, inputs, [*results, wanted]):
             return kind, planned
     return None
 
@@ -152,21 +177,23 @@ def plan_value(kinds: NodeKinds, pin: Pin, text: str | None = None) -> tuple[Pro
     if text is not None:
         is_vector = text.count(",") == 2 and type_of(pin).category in _WIDTHS
         inputs[pin.name] = WireType("struct", "", VECTOR_PATH) if is_vector else _literal(text, type_of(pin))
-    planned = plan(kind, inputs, results)
+    planned = _plan_as_chosen(kind, inputs, results)
     return (kind, planned) if planned else None
 
 
 def plan_conversion(kinds: NodeKinds, pin: Pin, wanted: WireType) -> tuple[PromotableOperator, Plan] | None:
-    """How an operator would change for this unlinked pin to have this type."""
+    """How an operator would change for this unlinked pin to have this type. Other inputs keep theirs if they can."""
     if (kind := _operator_of(kinds, pin)) is None:
         return None
     inputs, results = _constraints(kind)
-    planned = plan(kind, inputs, [wanted]) if pin.is_output else plan(kind, inputs | {pin.name: wanted}, results)
-    if planned is None:
-        return None
-    result = next(parameter_type(each) for each in planned.function.parameters if each.is_output)
-    made = result if pin.is_output else planned.operands[pin.name]
-    return (kind, planned) if (made.category, made.target) == (wanted.category, wanted.target) else None
+    asked, results = ({}, [wanted]) if pin.is_output else ({pin.name: wanted}, results)
+    present = {name: each for name, each in kind.operands.items() if not each.is_wildcard}
+    for planned in filter(None, (plan(kind, others | asked, results) for others in (present, inputs))):
+        result = next(parameter_type(each) for each in planned.function.parameters if each.is_output)
+        made = result if pin.is_output else planned.operands[pin.name]
+        if (made.category, made.target) == (wanted.category, wanted.target):
+            return kind, planned
+    return None
 
 
 def plan_start(kinds: NodeKinds, pin: Pin) -> tuple[PromotableOperator, Plan] | None:

@@ -8,7 +8,7 @@ from typing import Any
 from loomle_blueprint.api import Component, NodePin, widget_ids, wiring
 from loomle_core.api import Name, Pin, QueryRequest, SalError, StableRef, from_pin_type, matching, reflected, sal
 from loomle_graph.palette.actions import Action, Choice
-from loomle_graph.palette.bound_objects import BoundObject
+from loomle_graph.palette.bound_objects import BoundObject, actor_action
 from loomle_graph.palette.menu import INHERITED, OTHER_CLASS, OWN, Menu
 from loomle_graph.palette.pin_filter import PinFilter
 from loomle_graph.target import OpenGraph
@@ -69,7 +69,11 @@ class PaletteQuery:
     def ranked(self) -> Iterator[tuple[matching.Rank, Choice]]:
         menu, search, fit = self._menu, Search(self._query.search_text), self._fit()
         bound_objects = [self.bound] if self.bound else list(menu.bound_objects.variables()) if search.whole else []
-        extra = [action for bound in bound_objects for action in menu.bound_objects.events(bound)]
+        # A level has many actors, so only those that the search names are offered.
+        actors = menu.bound_objects.actors() if search.whole and not self.bound else ()
+        named = [each for each in actors if matching.squeeze(each.label) in search.whole]
+        extra = [action for bound in (*bound_objects, *named) for action in menu.bound_objects.events(bound)]
+        extra += map(actor_action, named)
         extra += menu.bound_objects.calls(self.bound) if self.bound else ()
         target = wiring.type_of(self.pin).target if self.pin else ""
         near = [each.path for each in menu.reflection.ancestors(target, reflected.Part.OUTLINE)] if target else []
