@@ -50,8 +50,9 @@ def drawn_texts(project: Path, count: int, seed: int) -> dict[str, list[str]]:
 def _report(when: str, texts: dict[str, list[str]], seconds_of: Callable[[str], float]) -> None:
     for kind, some in texts.items():
         times = {text: seconds_of(text) for text in some}
+        quick = f"{sum(each < 0.1 for each in times.values())} of {len(times)}"
         slowest = max(times, key=times.__getitem__)
-        cells = when, kind, duration(median(times.values())), f'{duration(times[slowest])} ("{slowest}")'
+        cells = when, kind, duration(median(times.values())), f'{duration(times[slowest])} ("{slowest}")', quick
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -65,8 +66,11 @@ def measure(project: Path, seed: int) -> None:
         time_command("grep", text, "--project", project, repeats=1)
         return _children_seconds() - before
 
-    print(f"first, as a command: {duration(command('first of all'))}\n\n| When | Text | Median | Slowest |", flush=True)
-    _report("command, no hits kept", drawn_texts(project, 3, seed), command)
+    print(
+        f"first, as a command: {duration(command('first of all'))}\n\n| When | Text | Median | Slowest | Under 100 ms |",
+        flush=True,
+    )
+    _report("command, before", drawn_texts(project, 1, seed), command)
     with Server(project) as server:
 
         def call(text: str) -> float:
@@ -75,8 +79,9 @@ def measure(project: Path, seed: int) -> None:
             return server.cpu_seconds - before
 
         call("second of all")
-        _report("MCP, no hits kept", drawn_texts(project, 3, seed + 1), call)
+        _report("MCP, before", drawn_texts(project, 3, seed + 1), call)
         before = server.cpu_seconds
+        print(f"peak so far {megabytes(server.peak_bytes)}")
         server.rest()
         print(f"idle work: {duration(server.cpu_seconds - before)}, peak {megabytes(server.peak_bytes)}", flush=True)
         _report("MCP", drawn_texts(project, 20, seed + 2), call)

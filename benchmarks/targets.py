@@ -101,9 +101,8 @@ def grep(projects: Projects) -> Rows:
         yield "First `search`, 18,000 assets", "10 s", duration(first), "", server.peak_bytes
         server.rest()
         new = [server.time(query(ASSETS, f'search "{word}"')) for word in words]
-        again = max(server.time(query(ASSETS, f'search "{word}"'), 3) for word in words)
-        measured = f"{duration(again)} (a new text: {duration(median(new))})"
-        yield "`search` again, slowest of five", "100 ms", measured, "", server.peak_bytes
+        measured = f"{duration(max(new))} (median: {duration(median(new))})"
+        yield "`search` for a new text once idle, slowest of five", "100 ms", measured, "", server.peak_bytes
 
 
 def checking(projects: Projects) -> Rows:

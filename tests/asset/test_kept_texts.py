@@ -31,7 +31,9 @@ def decoded(monkeypatch):
     return names
 
 
-def test_it_gives_the_same_hits_and_decodes_nothing(demo_session, decoded):
+@pytest.mark.parametrize("long_from", [12, 4096])
+def test_it_gives_the_same_hits_and_decodes_nothing(demo_session, decoded, monkeypatch, long_from):
+    monkeypatch.setattr(kept_texts, "_LONG_TEXT", long_from)
     demo_session.patch(MENU, r'set t.Title.Text = "Größe 開始\nsecond_line here?"', "save")
     texts = ["door", "is LOCKED", "print string", "BoxExtent", "Extent", "Watch"]
     texts += ["GRÖßE 開", "始\nsecond", "d_l", "?", "_"]

@@ -1,13 +1,15 @@
 """All that a search can find in a package, read ahead and kept in the index, so that a search decodes nothing.
 
 A package is kept as compressed lines of JSON, of which a search parses few: its texts; its properties' names; for
-each of these, where it occurs; and the items and places that those refer to by line.
+each of these, where it occurs; and the items and places that those refer to by line. Long texts, such as generated
+shaders, are compressed apart, and read only if they can be an item's first match.
 """
 
+import gc
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -26,6 +28,7 @@ from loomle_core.sal.model import Target
 LARGEST_KEPT = 8 * 2**20
 """Of a file. A larger one would keep a call waiting while it is read."""
 
+_LONG_TEXT = 4096
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -84,14 +87,14 @@ class _Everything(Wanted):
 def _read(workspace: Workspace, name: str, file: str) -> bytes | None:
     """None for a package that is large or unreadable, or whose hits depend on more than its file."""
     report_progress("Reading texts", 0, 0)
+    gc.collect(1)  # the last package's items refer to one another, and a server collects only between calls
     content = None
     try:
         if os.stat(file).st_size > LARGEST_KEPT:
             return None
         content = Content(name, Path(file).read_bytes())
         alone = _Alone(workspace, State(name, Path(file), content, None, content))
-        lines = _lines(PackageSearch(alone, content.package, _Everything()))
-        return zlib.compress("\n".join(map(_encode, lines)).encode(), 1)
+        return _packed(PackageSearch(alone, content.package, _Everything()))
     except (_NotAlone, Exception):  # the search that decodes it says what is wrong
         return None
     finally:
@@ -99,7 +102,7 @@ def _read(workspace: Workspace, name: str, file: str) -> bytes | None:
             content.package.release_decoded()
 
 
-def _lines(search: PackageSearch) -> Iterator[object]:
+def _packed(search: PackageSearch) -> bytes:
     occurrences: tuple[dict[str, dict[Any, Any]], ...] = {}, {}
     shared: dict[Any, int] = {}
     for order, (item, field, text, matched, is_name) in enumerate(search.matches()):
@@ -110,25 +113,48 @@ def _lines(search: PackageSearch) -> Iterator[object]:
             parts = item, (target.domain, *target.fields.items()), query
             lines = [shared.setdefault(each, len(shared)) for each in parts]
             by_item[item] = [order, *lines, field] + [text] * (text != matched)
-    yield from map(list, occurrences)
-    yield from (list(by_item.values()) for each in occurrences for by_item in each.values())
-    yield from (each if isinstance(each, str | tuple) else (each.kind, each.label) for each in shared)
+    texts, names = occurrences
+    lines: list[object] = [[text if len(text) < _LONG_TEXT else None for text in texts], list(names)]
+    lines += (list(by_item.values()) for each in occurrences for by_item in each.values())
+    lines += (each if isinstance(each, str | tuple) else (each.kind, each.label) for each in shared)
+    parts = "\n".join(map(_encode, lines)), _encode([text for text in texts if len(text) >= _LONG_TEXT])
+    return b"".join(zlib.compress(part.encode(), 1) for part in parts)
+
+
+def _unpacked(kept: bytes) -> tuple[list[bytes], Callable[[], list[str]]]:
+    """The lines, and what reads the long texts."""
+    stream = zlib.decompressobj()
+    lines = stream.decompress(kept).split(b"\n")
+    if not stream.eof:
+        raise zlib.error("cut short")
+    return lines, lambda: json.loads(zlib.decompress(stream.unused_data))
 
 
 def _texts_in(kept: bytes) -> tuple[list[str], list[str]]:
-    texts, names, *_ = zlib.decompress(kept).split(b"\n", 2)
-    return json.loads(texts), json.loads(names)
+    lines, long_texts = _unpacked(kept)
+    return [*filter(None, json.loads(lines[0])), *long_texts()], json.loads(lines[1])
 
 
 def hits_in(kept: bytes, package: str, wanted: Wanted) -> list[Hit]:
-    lines = zlib.decompress(kept).decode().split("\n")
+    lines, long_texts = _unpacked(kept)
     texts, names = map(json.loads, lines[:2])
-    matched = [(line, text) for line, text in enumerate(texts, 2) if wanted.is_in(text)]
+    first: dict[int, list[Any]] = {}
+
+    def earlier(line: int) -> list[list[Any]]:
+        """The occurrences that come before their item's first match so far."""
+        return [each for each in json.loads(lines[line]) if each[1] not in first or each < first[each[1]]]
+
+    matched = [(line, text) for line, text in enumerate(texts, 2) if text and wanted.is_in(text)]
     matched += [(line, name) for line, name in enumerate(names, 2 + len(texts)) if wanted.is_name_of(name)]
-    shared, hits = lines[2 + len(texts) + len(names) :], dict[int, Hit]()
-    found = sorted([*each, text] for line, text in matched for each in json.loads(lines[line]))
-    for _, item, target, query, field, text, *_ in found:
-        if item not in hits:
-            (kind, label), (domain, *fields), read = json.loads(f"[{shared[item]},{shared[target]},{shared[query]}]")
-            hits[item] = Hit(package, kind, label, field, wanted.excerpt(text), Target(domain, dict(fields)), read)
-    return list(hits.values())
+    for line, text in matched:
+        first |= {each[1]: [*each, text] for each in earlier(line)}
+    long_lines = [line for line, text in enumerate(texts, 2) if text is None]
+    for line, text in zip(long_lines, long_texts(), strict=True) if any(map(earlier, long_lines)) else ():
+        first |= {each[1]: [*each, text] for each in earlier(line) if wanted.is_in(text)}
+    shared, hits = lines[2 + len(texts) + len(names) :], []
+    for _, item, target, query, field, text, *_ in sorted(first.values()):
+        (kind, label), (domain, *fields), read = json.loads(
+            b"[%b,%b,%b]" % (shared[item], shared[target], shared[query])
+        )
+        hits.append(Hit(package, kind, label, field, wanted.excerpt(text), Target(domain, dict(fields)), read))
+    return hits

@@ -19,8 +19,8 @@ TextsIn = Callable[[bytes], tuple[Iterable[str], Iterable[str]]]
 
 
 def _lines_of(text: str) -> set[bytes]:
-    """A text that holds another, as it is or as a name, holds each of its lines."""
-    return set(text.casefold().encode(errors="surrogatepass").translate(None, b" _").split(b"\n"))
+    """A text that holds another holds each of its lines."""
+    return set(text.casefold().encode(errors="surrogatepass").replace(b"_", b"").split(b"\n"))
 
 
 def next_group(db: sqlite3.Connection, basis: str) -> tuple[int, list[Row]] | None:
@@ -55,15 +55,16 @@ def store_lines(db: sqlite3.Connection, basis: str, group: int, texts_in: TextsI
 
 
 def packages_holding(db: sqlite3.Connection, basis: str, text: str) -> list[tuple[str, int]]:
-    """Those that may hold the text, each with its id if its texts are kept, and else 0."""
-    parts = sorted(_lines_of(text) - {b""}, key=len, reverse=True)
-    as_names, kept, left = [b"\n%b\n" % part for part in parts], list[int](), dict[int, int]()
+    """Those that may hold the text, with its spaces or without. Each has its id if its texts are kept, else 0."""
+    spellings = {frozenset(_lines_of(each) - {b""}) for each in (text, text.replace(" ", ""))}
+    kept, left = list[int](), dict[int, int]()
     query = "SELECT last_id, others, ids, names, lines FROM lines WHERE basis = ?"
     for group, others, ids, names, lines in db.execute(query, (basis,)):
-        left[group] = int.from_bytes(others)
-        among = words.ALL & ~left[group]
-        bits = vocabulary.holders_of(names, as_names, among)
-        kept += words.ids_of(ids, bits | vocabulary.holders_of(lines, parts, among & ~bits))
+        left[group], bits = int.from_bytes(others), 0
+        for parts in spellings:
+            bits |= vocabulary.holders_of(names, [b"\n%b\n" % part for part in parts], words.ALL & ~bits)
+            bits |= vocabulary.holders_of(lines, parts, words.ALL & ~bits)
+        kept += words.ids_of(ids, bits & ~left[group])
     found = _named(db, words.ids_holding(db, text, left))
     return [*((name, 0) for name, _ in found), *_named(db, kept)]
 

@@ -34,7 +34,10 @@ def _rows(description: Description, table: Export) -> Iterator[Item]:
     assert isinstance(table.tail, DataTableTail)
     row_struct = table.properties.get("RowStruct")
     has_labels = row_struct and not (description.is_search and row_struct.path.startswith("/Script/"))
-    members = description.workspace.reflection.properties(row_struct.path) if has_labels else ()
+    workspace = description.workspace
+    if has_labels and description.is_search:
+        workspace = workspace.without_learning()
+    members = workspace.reflection.properties(row_struct.path) if has_labels else ()
     # By the Guid at its end, a tag of an earlier revision still finds a member that has been renamed.
     labels = {each.name[-32:]: each.label for each in members if each.label}
     for name, row in table.tail.rows:
