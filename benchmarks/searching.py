@@ -66,10 +66,8 @@ def measure(project: Path, seed: int) -> None:
         time_command("grep", text, "--project", project, repeats=1)
         return _children_seconds() - before
 
-    print(
-        f"first, as a command: {duration(command('first of all'))}\n\n| When | Text | Median | Slowest | Under 100 ms |",
-        flush=True,
-    )
+    print(f"first, as a command: {duration(command('first of all'))}")
+    print("| When | Text | Median | Slowest | Under 100 ms |", flush=True)
     _report("command, before", drawn_texts(project, 1, seed), command)
     with Server(project) as server:
 

@@ -3,6 +3,7 @@
 The index tells which packages can hold the text. Their hits come from what is kept of them, or else from decoding them.
 """
 
+import gc
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -22,6 +23,7 @@ from loomle_core.sal.diagnostics import SalError
 __all__ = ["SEARCHERS", "Hit", "TextSearch", "Wanted"]
 
 _SEARCHES_KEPT = 8
+_DECODED_BETWEEN_COLLECTIONS = 8
 
 SEARCHERS: ExtensionPoint[Callable[[Workspace, Wanted], Iterable[Hit]]] = ExtensionPoint("core.searchers")
 """For what is in no package, such as settings."""
@@ -35,7 +37,7 @@ class TextSearch:
 
     def __init__(self, workspace: Workspace, text: str) -> None:
         self._workspace, self.wanted, self._basis = workspace, Wanted(text), basis_of(workspace)
-        index = workspace.index
+        index, self._decoded = workspace.index, 0
         state = index.generation(), tuple(workspace.staged.values())
         if _kept.get(index, (None,))[0] != state:
             _kept[index] = state, {}
@@ -86,6 +88,9 @@ class TextSearch:
             content = self._workspace.state(name).current
             if content and not self.wanted.may_be_in(content.data):
                 return []
+            self._decoded += 1
+            if not self._decoded % _DECODED_BETWEEN_COLLECTIONS:
+                gc.collect(1)  # items refer to one another, and a server collects only between calls
             return list(PackageSearch(self._workspace, self._workspace.read(name), self.wanted).hits())
         except SalError as error:
             return Unreadable(name, "unreadable", error.diagnostics[0].message.removeprefix(f"{name}: "))
