@@ -111,14 +111,14 @@ def _packed(search: PackageSearch) -> bytes:
         if item not in (by_item := occurrences[is_name].setdefault(matched, {})):
             target, query = search.place_of(item, field)
             parts = item, (target.domain, *target.fields.items()), query
-            lines = [shared.setdefault(each, len(shared)) for each in parts]
-            by_item[item] = [order, *lines, field] + [text] * (text != matched)
+            numbers = [shared.setdefault(each, len(shared)) for each in parts]
+            by_item[item] = [order, *numbers, field] + [text] * (text != matched)
     texts, names = occurrences
     lines: list[object] = [[text if len(text) < _LONG_TEXT else None for text in texts], list(names)]
     lines += (list(by_item.values()) for each in occurrences for by_item in each.values())
     lines += (each if isinstance(each, str | tuple) else (each.kind, each.label) for each in shared)
-    parts = "\n".join(map(_encode, lines)), _encode([text for text in texts if len(text) >= _LONG_TEXT])
-    return b"".join(zlib.compress(part.encode(), 1) for part in parts)
+    apart = "\n".join(map(_encode, lines)), _encode([text for text in texts if len(text) >= _LONG_TEXT])
+    return b"".join(zlib.compress(part.encode(), 1) for part in apart)
 
 
 def _unpacked(kept: bytes) -> tuple[list[bytes], Callable[[], list[str]]]:
