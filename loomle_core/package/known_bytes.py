@@ -9,6 +9,7 @@ _NAMES_ONLY = {
     "/Script/Engine.InstancedStaticMeshComponent": ("Class",),
     "/Script/Engine.HierarchicalInstancedStaticMeshComponent": ("Class",),
     "/Script/Foliage.FoliageInstancedStaticMeshComponent": ("Class",),
+    "/Script/PCG.PCGComponent": ("Class",),  # which actors its graph tracks: by class, tag or soft path
     "/Script/Engine.ModelComponent": ("Class", "Model", "Material"),
 }
 

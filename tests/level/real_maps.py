@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from functools import cache
 
 from loomle_core.api import Export, Import, Package, Properties, export_text, uasset
 from loomle_core.testing import Session, new_project
@@ -19,6 +20,12 @@ ON_REGISTERING = {
     *("AreaClass", "AreaClassOverride", "bUseSystemDefaultObstacleAreaClass", "ArrowColor", "MaterialLifetimePtr"),
     *("SpawnCollisionHandlingMethod", "UCSModifiedProperties", "WalkableFloorZ"),
 }
+# What no writer could know. docs/evidence.md gives the rates without these too.
+UNKNOWABLE = {
+    *("InstancingRandomSeed", "LightingGuid", "DebugColor"),  # random
+    *("CurrentDrawSize", "bRedrawRequested", "OldPosition", "bOldPositionValid"),  # left by the last tick
+    *("EndTickGroup", "InitialRelativeTransform"),  # worked out by C++ code on registering
+}
 
 
 def load(file, name="/Game/Map"):
@@ -26,11 +33,11 @@ def load(file, name="/Game/Map"):
     return Package.from_bytes(file.read_bytes(), package.identity.name) if package.identity.name[0] == "/" else package
 
 
-def sample_paths():
-    """Where each sample lay in its project, as a package name."""
+@cache
+def sample_rows():
+    """By sample: its repository, its commit, and where it lay."""
     with open(SAMPLES / "index.tsv", encoding="utf-8", newline="") as index:
-        rows = list(csv.reader(index, delimiter="\t"))
-    return {row[0]: "/Game/" + row[3].rpartition("Content/")[2].rpartition(".")[0] for row in rows}
+        return {row[0]: tuple(row[1:4]) for row in csv.reader(index, delimiter="\t")}
 
 
 def project_with(folder, release, files):

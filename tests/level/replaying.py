@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 
-from loomle_core.api import Export, Import, Package, Properties, export_text, refs_in, sal
+from loomle_core.api import Export, Import, Properties, export_text, refs_in, sal
 from tests.level.real_maps import (
     MASKED,
     ON_REGISTERING,
+    UNKNOWABLE,
     actors_in,
     contents_of,
     first_difference,
@@ -17,6 +19,9 @@ from tests.level.real_maps import (
 
 MASKS = MASKED | ON_REGISTERING
 _BODY_MASKS = ("MaxAngularVelocity", "bInterpolateWhenSubStepping")  # also written on registering
+_UNSET = {*_BODY_MASKS, *UNKNOWABLE}
+SELF_MADE = "SmartObjectCollection"
+"""The Editor spawns this actor and fills it by itself, as it does a nav mesh."""
 _STRUCTURE = {"RootComponent", "BlueprintCreatedComponents", "InstanceComponents", "AttachParent", "CreationMethod"}
 _STRUCTURE |= {"UCSSerializationIndex", "bNetAddressable"}
 
@@ -39,43 +44,42 @@ def expression(value, type):
     if isinstance(value, Import) and "PersistentLevel" not in value.path:
         return json.dumps(f"{value.class_path}'{value.path}'")
     if isinstance(value, Export | Import):
-        return "t." + value.path.partition(":PersistentLevel.")[2]
+        return ".".join(["t", *map(sal.alias_for, value.path.partition(":PersistentLevel.")[2].split("."))])
     if isinstance(value, Properties):
-        return (
-            "{"
-            + ", ".join(
-                f"{json.dumps(tag.name)}: {expression(tag.value, tag.type)}"
-                for tag in value
-                if tag.name not in _BODY_MASKS
-            )
-            + "}"
-        )
+        members = {tag.name: expression(tag.value, tag.type) for tag in value if tag.name not in _UNSET}
+        return "{" + ", ".join(f"{json.dumps(name)}: {text}" for name, text in members.items() if text != "{}") + "}"
     if isinstance(value, list) and type.name == "ArrayProperty":
         return "[" + ", ".join(expression(each, type.element) for each in value) + "]"
     is_plain = value is None or isinstance(value, str | int | float)
     return json.dumps(value if is_plain else export_text(value, type))
 
 
-def statements(ref, old, new):
-    """`old` is what the map holds now, and `new` what the Editor saved."""
+def statements(ref, old, new, folders=None):
+    """`old` is what the map holds now, and `new` what the Editor saved. `folders` has paths by Guid."""
     lines = []
     for export in (new, *new.package.children(new)):
         was = old if export is new else old.package.child(old, export.name)
         owner = ref if export is new else f"{ref}.{sal.alias_for(export.name)}"
         if was is None:
             if export.properties.get("CreationMethod", "").endswith("::Instance"):
-                lines += [f'{export.name} = {{palette: "level.component:{export.class_path}"}}']
-                lines += [f"add {export.name} to {ref}"]
+                lines += [f'{sal.alias_for(export.name)} = {{palette: "level.component:{export.class_path}"}}']
+                lines += [f"add {sal.alias_for(export.name)} to {ref}"]
             else:
                 continue
         before = was.properties if was else Properties()
         for name in dict.fromkeys(tag.name for tag in (*export.properties, *before)):
             now, then = export.properties.tag(name), before.tag(name)
             values = [tag and value_of(tag.value, tag.type, actor.name) for tag, actor in ((now, new), (then, old))]
-            is_part = any(
-                tag and isinstance(tag.value, Export) and tag.value.outer in (new, old) for tag in (now, then)
+            tags = [tag for tag in (now, then) if tag]
+            is_part = any(isinstance(tag.value, Export) and tag.value.outer in (new, old) for tag in tags)
+            is_part |= any(
+                ref.outer in (export, was) for tag in tags for ref in refs_in(tag.value) if export is not new
             )
-            if (name == "ActorLabel" and not now) or name in MASKS | _STRUCTURE or values[0] == values[1] or is_part:
+            is_derived = name in MASKS | UNKNOWABLE | _STRUCTURE or tags[0].type.name.startswith("Multicast")
+            if (name == "ActorLabel" and not now) or is_derived or values[0] == values[1] or is_part:
+                continue
+            if name in ("FolderGuid", "FolderPath") and "FolderGuid" in export.properties:
+                lines += [f"set {owner}.FolderPath = {json.dumps(folders[now.value])}"] if name == "FolderGuid" else []
                 continue
             path = f"{owner}.{name if name.isidentifier() else sal.alias_for(name)}"
             if now is None or (then and isinstance(now.value, Properties) and not name.startswith("Relative")):
@@ -92,31 +96,6 @@ def send(session, name, lines):
         if reply.is_error:
             error = next(each for each in reply.result.diagnostics if each.severity == "error")
             raise Miss(f"{error.code}: {error.message.splitlines()[0][-200:]}")
-
-
-def add_stand_ins(session, name, old, new):
-    """A pair comes without its project. An asset that a value newly names gets an empty one of its class."""
-
-    def named(actors):
-        tags = (tag for actor in actors for each in actor.package.subtree(actor) for tag in each.properties)
-        refs = ((ref, tag.name) for tag in tags for ref in refs_in(tag.value) if isinstance(ref, Import))
-        return {ref.path: (ref, tag) for ref, tag in refs if ref.path.startswith("/Game/") and ":" not in ref.path}
-
-    known = named(old)
-    for path, (ref, tag) in named(new).items():
-        home = path.partition(".")[0]
-        if path in known and session.project.mounts.file_of(home):
-            continue
-        if ref.class_name == "BlueprintGeneratedClass" and path not in known:
-            parent = "GameModeBase" if tag == "DefaultGameMode" else "Actor"
-            create = f'create {{palette: "asset.blueprint", ParentClass: "{parent}"}}'
-            session.patch(f'target {{domain: asset, path: "{home}"}}', create, save=True)
-        elif ref.class_path.startswith("/Script/") and not ref.class_name.endswith("Class"):
-            package = Package.new(home)
-            package.add_export(ref.name, ref.class_path, flags=Export.PUBLIC | Export.STANDALONE).tail = None
-            file = session.project.mounts.new_file(home)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(package.to_bytes())
 
 
 def current(session, name):
@@ -141,6 +120,7 @@ def reference(actor):
 
 
 def compare(ours, theirs, masks=MASKS):
+    """Returns whether they are the same only because of the masks for what no writer could know."""
     mine, real = contents_of(ours, masks), contents_of(theirs, masks)
     for tags in (*mine.values(), *real.values()):
         if (body := tags.get("BodyInstance")) is not None:
@@ -148,5 +128,28 @@ def compare(ours, theirs, masks=MASKS):
                 body.pop((member, 0), None)
             if not body:
                 del tags["BodyInstance"]
-    if difference := first_difference(mine, real):
+    if difference := first_difference(_knowable(mine, ours), _knowable(real, theirs)):
         raise Miss(f"{re.sub(r'_UAID.*', '', theirs.name)} {difference}")
+    return bool(first_difference(mine, real))
+
+
+def _knowable(contents, actor):
+    """Also without structs that store no member, holes in the list of components, and unnamed objects' numbers."""
+    names, counts = {}, Counter()
+    for each in sorted(actor.package.subtree(actor)[1:], key=lambda each: (len(each.path), each.path)):
+        stem = f"{names.get(each.outer.path[len(actor.path) :], '')}.{each.name}"
+        if re.fullmatch(rf"{each.class_name}_\d+", each.name) and "CreationMethod" not in each.properties:
+            stem = stem.rstrip("0123456789")
+            counts[stem] += 1
+            stem += str(counts[stem])
+        names[each.path[len(actor.path) :]] = stem
+
+    def cleaned(value, name=""):
+        if isinstance(value, dict):
+            members = {key: cleaned(item, key) for key, item in value.items()}
+            return {key: it for key, it in members.items() if it != {} and UNKNOWABLE.isdisjoint({key, key[0]})}
+        if isinstance(value, list):
+            return [cleaned(item) for item in value if item != "None" or name != "BlueprintCreatedComponents"]
+        return f"own{names.get(value[3:], value[3:])}" if str(value).startswith("own.") else value
+
+    return {names.get(path, path): cleaned(tags) for path, tags in contents.items()}

@@ -7,11 +7,13 @@ import struct
 from loomle_core.api import Package
 from loomle_core.testing import Session, copy_project
 from loomle_level.edits.session import descriptor_in
-from tests.level.real_maps import SAMPLES, alone, contents_of, first_difference, load, project_with, sample_paths
+from tests.level import stand_ins
+from tests.level.history import CLONES, Revision
+from tests.level.real_maps import SAMPLES, alone, contents_of, first_difference, load, project_with, sample_rows
 from tests.level.replaying import (
     MASKS,
+    SELF_MADE,
     Miss,
-    add_stand_ins,
     authored,
     compare,
     current,
@@ -31,8 +33,10 @@ NATIVE += " RectLight DecalActor Emitter NiagaraActor TriggerSphere SceneCapture
 
 
 def report(title, outcomes):
-    misses = {name: miss for name, miss in outcomes.items() if miss}
-    print(f"\n{title}: {len(outcomes) - len(misses)} of {len(outcomes)}")
+    """An outcome is the cause of a miss, or else whether the masks for what no writer could know were needed."""
+    misses = {name: miss for name, miss in outcomes.items() if isinstance(miss, str)}
+    masked, hits = [name for name, each in outcomes.items() if each is True], len(outcomes) - len(misses)
+    print(f"\n{title}: {hits} of {len(outcomes)}, or {hits - len(masked)} without the masks that these need: {masked}")
     for name, miss in misses.items():
         print(f"  {name}: {miss}")
     return misses
@@ -45,23 +49,67 @@ def outcome(replay, *arguments):
         return str(miss)
 
 
+def make_project(session, pair, old, new):
+    """Give the map the rest of its project as the commit left it, moving the Blueprints that the commit moved."""
+    repository, commit, _ = sample_rows()[pair.relative_to(SAMPLES).as_posix()]
+    before, after = (Revision(repository, commit + suffix) if CLONES else None for suffix in ("^", ""))
+    actors, root = [*old.values(), *new.values()], session.root
+    if after:
+        after.write_sources(root)
+    stand_ins.add_plugins(session, new.values())
+    stand_ins.add_headers(session, actors)
+    changed = [(old[key], new[key]) for key in old if key in new and old[key].class_path != new[key].class_path]
+    for was, now in {was.class_path: (was, now) for was, now in changed}.values():
+        source, place = (each.class_path.partition(".")[0] for each in (was, now))
+        if before:
+            before.write_packages(root, [source])
+        stand_ins.add_blueprints(session, [was])
+        if was.class_name == now.class_name or (after and after.path_of(place) not in before.blobs):
+            session.patch(f'target {{domain: asset, path: "{source}"}}', f'rename to "{place}"', save=True)
+            session.project.mounts.file_of(place).unlink()  # its content is the commit's too
+    if after:
+        after.write_packages(root, [path.partition(".")[0] for path in stand_ins.named_by(new.values())])
+    stand_ins.add_blueprints(session, list(new.values()))
+    stand_ins.add_assets(session, new.values())
+    return after
+
+
+def follow_classes(session, name, now, new):
+    """For the actors whose class the commit replaced or gave other components."""
+
+    def parts(actor):
+        inside = actor.package.children(actor)
+        return {
+            (it.name, it.class_path) for it in inside if it.flags & 0x40000 or "UCSSerializationIndex" in it.properties
+        }
+
+    lines = []
+    for key in now.keys() & new.keys():
+        if now[key].class_path != new[key].class_path:
+            lines.append(f'invoke {reference(now[key])} ReplaceWith(type: "{new[key].class_path}")')
+        elif parts(now[key]) != parts(new[key]):
+            lines.append(f"invoke {reference(now[key])} Reconstruct()")
+    send(session, name, sorted(lines))
+
+
 def replay_map(folder, pair):
     session, name = alone(folder, pair / "before.umap")
-    old, new = current(session, name), authored(load(pair / "after.umap"))
-    add_stand_ins(session, name, old.values(), new.values())
-    kept = {key for key in old if key in new and old[key].class_path == new[key].class_path}
-    send(session, name, [f"remove {reference(old[key])}" for key in old if key not in kept])
-    added = [key for key in new if key not in kept]
-    names = {key: key for key in kept} | dict(
-        zip(added, place(session, name, [new[key] for key in added]), strict=True)
-    )
+    both = current(session, name), authored(load(pair / "after.umap"))
+    old, new = ({key: each for key, each in side.items() if each.class_name != SELF_MADE} for side in both)
+    make_project(session, pair, old, new)
+    send(session, name, [f"remove {reference(old[key])}" for key in old if key not in new])
+    follow_classes(session, name, current(session, name), new)
+    made = current(session, name)
+    added = [key for key in new if key not in made]
+    names = {key: key for key in new} | dict(zip(added, place(session, name, [new[key] for key in added]), strict=True))
     now = current(session, name)
     edits = (statements(reference(now[ours]), now[ours], new[key]) for key, ours in sorted(names.items()))
     send(session, name, [line for lines in edits for line in lines])
     now = current(session, name)
-    assert len(now) == len(new)
-    for key, ours in sorted(names.items()):
-        compare(now[ours], new[key])
+    assert {key for key, each in now.items() if each.class_name != SELF_MADE} == set(names.values())
+    needs_masks = [compare(now[ours], new[key]) for key, ours in sorted(names.items())]
+    kept, wanted = ([contents_of(it) for it in side.values() if it.class_name == SELF_MADE] for side in (now, both[1]))
+    return any(needs_masks) or kept != wanted
 
 
 def box_of(descriptor):
@@ -69,12 +117,13 @@ def box_of(descriptor):
     return struct.unpack("<6d", stored.rjust(48, b"\0"))
 
 
-def replay_actor(folder, pair, file_name):
+def replay_actor(folder, pair):
     """The pair has no map, so an empty partitioned one stands in."""
     before, after = (load(pair / f"{side}.uasset") for side in ("before", "after"))
     name = before.registry[0].name.partition(".")[0]
     if not name.startswith("/Game/"):
         name = f"/Game/{name.split('/', 2)[2]}"
+    file_name = sample_rows()[pair.relative_to(SAMPLES).as_posix()][2].removesuffix(".uasset")
     file_name = f"/Game/__ExternalActors__/{name[6:]}/{'/'.join(file_name.split('/')[-3:])}"
     session = project_with(folder, before.version.engine, {file_name: pair / "before.uasset"})
     host = load(SAMPLES / "level/pairs/5.2_TestMap_1/after.umap")
@@ -83,31 +132,42 @@ def replay_actor(folder, pair, file_name):
     file = session.project.mounts.new_file(name, ".umap")
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(host.to_bytes())
-    ((old,), (new,)) = (authored(each).values() for each in (before, after))
-    add_stand_ins(session, name, [old], [new])
-    send(session, name, statements(reference(old), old, new))
-    with session.workspace() as workspace:
-        ours = workspace.read(file_name)
-    compare(authored(ours)[old.name], new)
+    ((key, old),), (new,) = authored(before).items(), authored(after).values()
+    revision, folders = make_project(session, pair, {key: old}, {key: new}), {}
+    if (guid := new.properties.get("FolderGuid")) != old.properties.get("FolderGuid"):
+        folders[guid] = old.properties["FolderPath"]  # these commits turned folders into objects
+        if revision:
+            revision.write_folders(folder, name)
+        else:
+            stand_ins.add_folder(session, name, guid, folders[guid])
+
+    def read():
+        with session.workspace() as workspace:
+            return workspace.read(file_name)
+
+    follow_classes(session, name, authored(read()), {key: new})
+    send(session, name, statements(reference(old), authored(read())[key], new, folders))
+    ours = read()
+    needs_masks = compare(authored(ours)[key], new)
+    if [each.class_path for each in ours.registry] != [each.class_path for each in after.registry]:
+        raise Miss("the class in the registry")
     mine, real = descriptor_in(ours), descriptor_in(after)
-    for member in ("label", "tags", "folder", "parent", "references"):
+    for member in ("classes", "label", "tags", "folder", "parent", "references"):
         if getattr(mine, member) != getattr(real, member):
             raise Miss(f"the descriptor's {member}")
     if mine.placement and math.dist(mine.placement, real.placement) > 0.01:
         raise Miss("the descriptor's transform")
     if mine.release < (5, 6) and math.dist(box_of(mine), box_of(real)) > 0.1:
         raise Miss("the descriptor's bounds")
+    return needs_masks
 
 
 def test_pairs_replay(tmp_path):
-    step, paths = 1 if FULL else 4, sample_paths()
-    maps = sorted((SAMPLES / "level/pairs").iterdir())[::step]
-    actors = sorted((SAMPLES / "external-actors/pairs").iterdir())[::step]
-    outcomes = {each.name: outcome(replay_map, tmp_path / each.name, each) for each in maps}
-    for each in actors:
-        path = next(path for key, path in paths.items() if key.startswith(f"external-actors/pairs/{each.name}"))
-        outcomes[each.name] = outcome(replay_actor, tmp_path / each.name, each, path)
-    assert len(report("pairs", outcomes)) <= len(outcomes) * 0.6
+    outcomes = {}
+    for kind, replay in (("level", replay_map), ("external-actors", replay_actor)):
+        for pair in sorted((SAMPLES / kind / "pairs").iterdir())[:: 1 if FULL else 4]:
+            outcomes[pair.name] = outcome(replay, tmp_path / pair.name, pair)
+    assert len(report("pairs", outcomes)) <= len(outcomes) * (0.15 if FULL else 0.3)
 
 
 def skeleton(actor):
@@ -134,14 +194,15 @@ def place_again(session, name, real):
     """Returns what differs in the objects alone, and once the real one's values are set, and whether it is in use."""
     shape, is_used = "not placed", False
     try:
+        stand_ins.add_plugins(session, [real])
         is_used = remove_unless_used(session, name, real)
         (key,) = place(session, name, [real])
         ours = current(session, name)[key]
         shape = first_difference(skeleton(ours), skeleton(real))
+        stand_ins.add_assets(session, [real])
         send(session, name, statements(reference(ours), ours, real))
         masks = {"ActorLabel"} if "ActorLabel" not in real.properties else set()
-        compare(current(session, name)[key], real, MASKS | masks)
-        return shape, None, is_used
+        return shape, compare(current(session, name)[key], real, MASKS | masks), is_used
     except Miss as miss:
         return str(miss) if shape == "not placed" else shape, str(miss), is_used
     finally:
@@ -168,8 +229,7 @@ def test_a_real_actor_that_is_placed_again_has_the_same_exports(tmp_path):
                 if is_offered and is_open and root and "AttachParent" not in root.properties:
                     outcomes[key] = place_again(session, name, real)
         shutil.rmtree(tmp_path / source.name, ignore_errors=True)
-    for key, (objects, values, is_used) in outcomes.items():
-        print(key, "(in use)" * is_used, objects or "same objects", "|", values or "same values")
-    same_objects, same_values = (sum(not each[at] for each in outcomes.values()) for at in (0, 1))
-    print(f"of {len(outcomes)} kinds, {same_objects} have the same objects, and {same_values} the same values too")
-    assert same_objects >= len(outcomes) * 0.8 and same_values
+    other_objects = report("kinds with the same objects", {key: each[0] for key, each in outcomes.items()})
+    other_values = report("kinds with the same values too", {key: each[1] for key, each in outcomes.items()})
+    print(sum(is_used for _, _, is_used in outcomes.values()), "are in use")
+    assert len(other_objects | other_values) <= len(outcomes) * (0.05 if FULL else 0.2)

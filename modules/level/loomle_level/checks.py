@@ -9,13 +9,13 @@ from loomle_level.edits.session import descriptor_in
 from loomle_level.model.actors import numbers_of, source_of
 from loomle_level.model.external_files import top_export
 from loomle_level.model.level import PERSISTENT_LEVEL, actor_holding, level_of
+from loomle_level.model.precedents import MAP_FLAGS
 
-_MAP_FLAGS = 0x20000 | 0x4000  # holds a map; holds data of one
 _LISTS = {"InstanceComponents": ("instance",), "BlueprintCreatedComponents": ("scs", "script", "instance")}
 
 
 def check_level(workspace: Workspace, package: Package) -> Iterator[Finding]:
-    if not package.flags & _MAP_FLAGS or package.version.engine < (4, 25):
+    if not package.flags & MAP_FLAGS or package.version.engine < (4, 25):
         return
     if level := level_of(package.asset):
         yield from _check_list(level)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from loomle_core.api import OBJECT, Export, Guid, Opaque, Workspace, array
+from loomle_core.api import OBJECT, Export, Guid, Opaque, Workspace, array, uasset
 from loomle_level.model.classes import COMPONENT, DEFAULT_SUBOBJECT, ENGINE
 from loomle_level.model.level import actor_holding
 
@@ -27,6 +27,14 @@ def copy_owned(workspace: Workspace, archetype: Export, instance: Export, before
             copies = [copy(each) for each in held]
             kind, value = (array(OBJECT), copies) if held is tag.value else (OBJECT, copies[0])
             instance.properties.set(tag.name, kind, value, before=before)
+
+
+def copy_own_events(archetype: Export, instance: Export) -> None:
+    """An event that a C++ constructor binds to the object itself."""
+    for tag in archetype.properties:
+        is_event = tag.type.name.startswith("Multicast") and isinstance(tag.value, list)
+        if own := is_event and [uasset.Delegate(instance, it.function) for it in tag.value if it.object is archetype]:
+            instance.properties.set(tag.name, tag.type, own)
 
 
 def _is_plain(workspace: Workspace, owned: Export) -> bool:

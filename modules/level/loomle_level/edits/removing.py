@@ -1,8 +1,10 @@
 """Removing actors, and the components that were added to one."""
 
+from contextlib import suppress
+from itertools import dropwhile
 from typing import Any
 
-from loomle_core.api import PatchRequest, SalError, editing
+from loomle_core.api import PatchRequest, SalError, editing, sal
 from loomle_level.edits import placing
 from loomle_level.edits.rules import note_geometry, refusal, why_fixed, why_stays
 from loomle_level.edits.spawning import OBJECTS
@@ -25,8 +27,10 @@ def remove_actor(patch: Patch, actor: Actor) -> None:
         gone += [child for child in spawned if child and child not in gone]
     loose = [child for each in gone for child in level.attached.get(each, ()) if child not in gone]
     uses = patch.while_removing(Uses, lambda: Uses(level))
-    found = (use for each in gone for use in uses.of(each) if actor_using(level, use) not in gone)
-    _require_unused(actor, [use for use in found if not _is_root_attachment(actor, use)])
+    doomed = patch.while_removing(_removed_in_this_run, lambda: _removed_in_this_run(patch))
+    users = ((use, actor_using(level, use)) for each in gone for use in uses.of(each))
+    found = (use for use, user in users if user not in gone and user not in doomed)
+    require_unused(actor, [use for use in found if not is_root_attachment(actor, use)])
     for child in loose:
         placing.attach(patch, child, None)
         patch.effect(f"detached: {child.label}", f"would detach: {child.label}")
@@ -44,7 +48,18 @@ def remove_actor(patch: Patch, actor: Actor) -> None:
     session.has_changed_actors = True
 
 
-def _is_root_attachment(actor: Actor, use: Use) -> bool:
+def _removed_in_this_run(patch: Patch) -> set[object]:
+    """The subjects of this `remove` and of those right after it, which may use one another."""
+    found: set[object] = set()
+    for statement in dropwhile(lambda each: each is not patch.statement, patch.statements):
+        if not isinstance(statement, sal.Form) or statement.kind != "remove":
+            break
+        with suppress(SalError):  # that statement reports it
+            found.add(patch.subject(statement["target"]))
+    return found
+
+
+def is_root_attachment(actor: Actor, use: Use) -> bool:
     user = actor.level.component_at(use.user) if actor_using(actor.level, use) else None
     return use.property == "AttachParent" and user is not None and user == user.actor.root
 
@@ -57,7 +72,7 @@ def remove_component(patch: Patch, component: Component) -> None:
         raise refusal(component, "it is the actor's root", code)
     owner, export = patch.opened.editing.open(actor), component.export
     inside, uses = owner.package.subtree(export), Uses(actor.level).of(component)
-    _require_unused(component, [use for use in uses if use.user not in inside and use.property != "InstanceComponents"])
+    require_unused(component, [use for use in uses if use.user not in inside and use.property != "InstanceComponents"])
     patch.effect(f"removed: {component.label}", f"would remove: {component.label}", asked=True)
     kept = [each for each in owner.properties.get("InstanceComponents", ()) if each is not export]
     editing.store_tag(owner, "InstanceComponents", OBJECTS, kept)
@@ -65,10 +80,10 @@ def remove_component(patch: Patch, component: Component) -> None:
     patch.opened.editing.has_changed_actors = True
 
 
-def _require_unused(subject: Actor | Component, uses: list[Use]) -> None:
+def require_unused(subject: Actor | Component, uses: list[Use]) -> None:
     if uses:
         level = (subject if isinstance(subject, Actor) else subject.actor).level
         users = list(dict.fromkeys(describe_use(level, use) for use in uses))
         more = f", and {len(users) - _MOST_USES_LISTED} more" * (len(users) > _MOST_USES_LISTED)
         message = f"{subject.label} is still used by {', '.join(users[:_MOST_USES_LISTED])}{more}."
-        raise SalError("validation.object_in_use", message, suggestion="Reset or remove those first.")
+        raise SalError("validation.object_in_use", message, suggestion="Reset those first, or remove them too.")

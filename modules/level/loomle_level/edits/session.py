@@ -25,6 +25,7 @@ class Editing:
     def __init__(self, level: Level) -> None:
         self.level = level
         self.has_changed_actors = False
+        self.with_new_class: set[Actor] = set()
         self._before: dict[Actor, _Before] = {}
 
     def open(self, subject: Actor | Component) -> Export:
@@ -95,9 +96,17 @@ class Editing:
         record, descriptor = _record(actor.package), descriptor_in(actor.package)
         if label := actor.get("ActorLabel"):
             record.tags["ActorLabel"] = label
+        if actor in self.with_new_class:
+            record.class_path = actor.class_path if "/" in record.class_path else actor.export.class_name
+            if old_class := record.tags.get(descriptors.CLASS_TAG):
+                native = actor.cls.native_path
+                record.tags[descriptors.CLASS_TAG] = native if "/" in old_class else uasset.short_name(native)
         if descriptor is None:
             return
         descriptor.guid, descriptor.label = actor.guid, label or descriptor.label
+        if actor in self.with_new_class:
+            cls = actor.cls
+            descriptor.classes = descriptors.packed_classes(descriptor.release, cls.blueprint_path, cls.native_path)
         descriptor.folder = actor.get("FolderGuid", uasset.NO_GUID)
         if not self.level.uses_folder_objects:
             descriptor.folder_path = actor.get("FolderPath", "None")

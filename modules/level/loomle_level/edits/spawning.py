@@ -11,6 +11,7 @@ from loomle_core.api import (
     Opaque,
     Package,
     PatchRequest,
+    PropertyType,
     SalError,
     array,
     editing,
@@ -20,12 +21,12 @@ from loomle_core.api import (
 )
 from loomle_level.edits import new_files, placing, timelines
 from loomle_level.edits.outliner import set_label
-from loomle_level.edits.owned_objects import copy_owned
+from loomle_level.edits.owned_objects import copy_own_events, copy_owned
 from loomle_level.edits.rules import NOT_CREATED, note_construction, note_geometry, refusal, why_built, why_fixed
 from loomle_level.edits.session import ACTOR_ORDER, COMPONENT_ORDER
 from loomle_level.edits.values import note_bounds
 from loomle_level.model import descriptors
-from loomle_level.model.actors import METHODS, Actor, Component
+from loomle_level.model.actors import METHODS, Actor, Component, source_of
 from loomle_level.model.classes import ACTOR, DEFAULT_SUBOBJECT, ENGINE, SCENE_COMPONENT, ActorClass, Part
 from loomle_level.model.external_files import ACTORS
 from loomle_level.model.level import Level
@@ -33,6 +34,8 @@ from loomle_level.model.transforms import IDENTITY
 
 Patch = PatchRequest[Any]
 OBJECTS = array(OBJECT)
+_INLINE_EVENT = PropertyType("MulticastInlineDelegateProperty")
+_CREATED = "BlueprintCreatedComponents"
 _METHOD = enum(f"{ENGINE}EComponentCreationMethod")
 # Their descriptors have fields of their own, which Unreal would read past the end of a plain one.
 _OWN_DESCRIPTORS = ("WaterBody", "WaterZone", "PartitionActor")
@@ -67,6 +70,10 @@ def why_not_placed(cls: ActorClass) -> str | None:
     return None
 
 
+def has_own_descriptor(cls: ActorClass) -> bool:
+    return any(name.startswith(_OWN_DESCRIPTORS) for name in cls.names)
+
+
 class Spawner:
     """Makes the objects of one Patch. What a class needs is worked out once for each package."""
 
@@ -86,10 +93,8 @@ class Spawner:
             export = self._in_new_file(cls, class_name)
         else:
             name = level.package.unique_name(level.export, class_name)
-            like = level.settings.export.tail if level.settings else ComponentTail()
-            tail = _plain_tail(cls, like) or self._tail_of_relative(cls)
-            export = level.workspace.add_object(level.export, name, cls.path, **tail)
-        self._add_parts(export, cls)
+            export = level.workspace.add_object(level.export, name, cls.path, **self.tail_for(cls))
+        self.add_parts(export, cls)
         if export.package.version.engine >= (4, 26):
             export.properties.set("ActorGuid", property_types.GUID, Guid.new("actor"), before=ACTOR_ORDER[2:])
         actor = Actor(level, export.name, export.package.name if level.is_external else "")
@@ -107,6 +112,11 @@ class Spawner:
         note_bounds(patch, actor)
         return actor
 
+    def tail_for(self, cls: ActorClass) -> dict[str, Any]:
+        """For `add_object`, which decides by itself when this is empty."""
+        like = self.level.settings.export.tail if self.level.settings else ComponentTail()
+        return _plain_tail(cls, like) or self._tail_of_relative(cls)
+
     def _tail_of_relative(self, cls: ActorClass) -> dict[str, Any]:
         """A saved actor of the same C++ class shows what that class stores after its properties."""
         if cls.native_path not in self._tails:
@@ -120,7 +130,7 @@ class Spawner:
         return {"tail": uasset.deep_copy(relative.tail)} if relative else {}
 
     def _in_new_file(self, cls: ActorClass, class_name: str) -> Export:
-        if any(name.startswith(_OWN_DESCRIPTORS) for name in cls.names):
+        if has_own_descriptor(cls):
             message = f"Only the Editor can describe a new {class_name} to World Partition."
             raise SalError(NOT_CREATED, message, suggestion="Place it in the Editor.")
         like = self._neighbour = self._neighbour or new_files.newest_descriptor(self.level)
@@ -128,12 +138,11 @@ class Spawner:
         export = new_files.add_external_object(
             self.level, ACTORS, name, cls.path, like.release, **_plain_tail(cls, ComponentTail())
         )
-        blueprint_class = "" if cls.path == cls.native_path else cls.path
-        descriptor = descriptors.new_descriptor(like, blueprint_class, cls.native_path, _GUESSED_EXTENT)
+        descriptor = descriptors.new_descriptor(like, cls.blueprint_path, cls.native_path, _GUESSED_EXTENT)
         export.package.registry[0].tags = {
             "ActorLabel": "",
             descriptors.TAG: descriptors.descriptor_text(descriptor),
-            "ActorMetaDataClass": cls.native_path,
+            descriptors.CLASS_TAG: cls.native_path,
         }
         return export
 
@@ -154,47 +163,57 @@ class Spawner:
             self._first[package, class_path] = export.cls, uasset.deep_copy(export.tail)
         return export
 
-    def _add_parts(self, actor: Export, cls: ActorClass) -> None:
+    def add_parts(self, actor: Export, cls: ActorClass) -> None:
+        """Give it the components of its class that it lacks, and attach them all as the class does."""
         package, made = actor.package, {}
-        for default in cls.default_objects[:1]:
-            copy_owned(self.level.workspace, default, actor)
+        if not package.children(actor):
+            for default in cls.default_objects[:1]:
+                copy_owned(self.level.workspace, default, actor)
         for key, part in cls.parts.items():
-            flags = DEFAULT_SUBOBJECT | Export.TRANSACTIONAL if part.source == "native" else 0
-            made[key] = self._add(actor, part.name, part.class_path, flags, next(iter(part.templates), None))
-            _set_load_flags(made[key], part)
+            made[key] = package.child(actor, part.name) or self._add_part(actor, part, cls)
         for key, part in cls.parts.items():
-            component, store = made[key], made[key].properties.set
-            for template in part.templates[:1]:
-                copy_owned(self.level.workspace, template, component)
-            if parent := made.get(part.parent.casefold()):
-                store("AttachParent", OBJECT, parent)
-            if part.source == "scs":
-                if part.socket not in ("", "None"):
-                    store("AttachSocketName", property_types.NAME, part.socket)
-                store("UCSSerializationIndex", INT, 0)
-                store("bNetAddressable", property_types.BOOL, True)
-                store("CreationMethod", _METHOD, f"EComponentCreationMethod::{METHODS['scs']}")
+            component, parent = made[key], made.get(part.parent.casefold())
+            if parent and (part.source == "scs" or "AttachParent" not in component.properties):
+                editing.store_tag(component, "AttachParent", OBJECT, parent, order=COMPONENT_ORDER)
+                socket = part.socket != "None" and part.socket
+                editing.store_tag(component, "AttachSocketName", property_types.NAME, socket, order=COMPONENT_ORDER)
             is_light = part.name == "LightComponent0" and not cls.names.isdisjoint(_LIGHTS)
             for holder in dict.fromkeys([*part.holders, *["LightComponent"] * is_light]):
-                actor.properties.set(holder, OBJECT, component, before="RootComponent")
-            if not cls.generated:
-                self._give_light_values(component)
-        scripted = [made[key] for key, part in cls.parts.items() if part.source == "scs"]
-        scripted += [self._add_timeline(actor, each) for each in timelines.templates_of(cls)]
-        editing.store_tag(actor, "BlueprintCreatedComponents", OBJECTS, scripted)
+                editing.store_tag(actor, holder, OBJECT, component, order=(holder, *ACTOR_ORDER))
+        for template in timelines.templates_of(cls):
+            if not package.child(actor, template.properties["VariableName"]):
+                self._add_timeline(actor, template)
+        listed = [made[key] for key, part in cls.parts.items() if part.source == "scs"]
+        scripted = [each for each in package.children(actor) if source_of(each) == "script"]
+        listed += dict.fromkeys([*(it for it in actor.properties.get(_CREATED, ()) if it in scripted), *scripted])
+        editing.store_tag(actor, _CREATED, OBJECTS, listed)
         _bind_events(actor, cls)
         if (package, cls.path) not in self._imported:
             self._imported.add((package, cls.path))
             _import_archetypes(package, cls)
 
-    def _add_timeline(self, actor: Export, template: Export) -> Export:
+    def _add_part(self, actor: Export, part: Part, cls: ActorClass) -> Export:
+        flags = DEFAULT_SUBOBJECT | Export.TRANSACTIONAL if part.source == "native" else 0
+        component = self._add(actor, part.name, part.class_path, flags, next(iter(part.templates), None))
+        _set_load_flags(component, part)
+        for template in part.templates[:1]:
+            copy_owned(self.level.workspace, template, component)
+            copy_own_events(template, component)
+        if part.source == "scs":
+            component.properties.set("UCSSerializationIndex", INT, 0)
+            component.properties.set("bNetAddressable", property_types.BOOL, True)
+            component.properties.set("CreationMethod", _METHOD, f"EComponentCreationMethod::{METHODS['scs']}")
+        if not cls.generated:
+            self._give_light_values(component)
+        return component
+
+    def _add_timeline(self, actor: Export, template: Export) -> None:
         name = template.properties["VariableName"]
         component = self._add(actor, name, f"{ENGINE}TimelineComponent", 0)
         timelines.store_timeline(template, component, actor)
         component.properties.set("bNetAddressable", property_types.BOOL, True)
         component.properties.set("CreationMethod", _METHOD, f"EComponentCreationMethod::{METHODS['script']}")
         actor.properties.set(name, OBJECT, component, before="RootComponent")
-        return component
 
     def _give_light_values(self, component: Export) -> None:
         """What the Editor gives a light that is dragged in."""
@@ -266,14 +285,21 @@ def _bind_events(actor: Export, cls: ActorClass) -> None:
         component = actor.properties.get(holder)
         if not isinstance(component, Export):
             continue
-        # A class that nothing describes still has the overlaps and hits of any primitive.
-        find = cls.reflection.property
-        member = find(component.class_path, event) or find(f"{ENGINE}PrimitiveComponent", event)
-        is_sure = member and (member.type.kind == "sparsedelegate" or member.declared or member.role)
-        if member and is_sure and member.compiled:
-            bound = [*component.properties.get(event, ()), uasset.Delegate(actor, function)]
-            type = cls.reflection.property_type(member.type, actor.package)
-            editing.store_tag(component, event, type, bound, order=(event, *COMPONENT_ORDER))
+        bound, handler = component.properties.get(event, []), uasset.Delegate(actor, function)
+        if (type := _event_type(cls, component, event)) and handler not in bound:
+            editing.store_tag(component, event, type, [*bound, handler], order=(event, *COMPONENT_ORDER))
+
+
+def _event_type(cls: ActorClass, component: Export, event: str) -> PropertyType | None:
+    """A node does not show whether its event is sparse. Outside the engine's own classes, real ones are not."""
+    find = cls.reflection.property
+    member = find(component.class_path, event)
+    if not (member and (member.declared or member.role)):
+        member = find(f"{ENGINE}PrimitiveComponent", event) or member
+    if member and (member.type.kind == "sparsedelegate" or member.declared or member.role):
+        return cls.reflection.property_type(member.type, component.package) if member.compiled else None
+    is_gone = not member and cls.reflection.is_complete(component.class_path)
+    return None if is_gone or component.class_path.startswith(ENGINE) else _INLINE_EVENT
 
 
 def _import_archetypes(package: Package, cls: ActorClass) -> None:

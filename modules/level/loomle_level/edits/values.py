@@ -1,5 +1,6 @@
 """The properties of placed actors and components, by the rules of the level's details panel."""
 
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -10,6 +11,7 @@ from loomle_core.api import (
     PatchRequest,
     Properties,
     Request,
+    SalError,
     StaticMeshComponentTail,
     Values,
     editing,
@@ -57,16 +59,13 @@ class _Context(reflected.ReflectedContext):
 
 
 class PlacedValues(Values):
-    def __init__(self, request: Request[Any], subject: Actor | Component) -> None:
+    def __init__(self, request: Request[Any], subject: Actor | Component, unknown: str = "") -> None:
+        """`unknown` is a property that no source describes, to look for on other placed objects of the class."""
         self.subject = subject
         self.actor = actor = subject if isinstance(subject, Actor) else subject.actor
         archetypes = actor.cls.archetypes(subject.name, subject.source) if isinstance(subject, Component) else []
-        export, workspace, siblings = subject.export, actor.level.workspace, []
-        if request.path and not workspace.reflection.property(export.class_path, word := str(request.path[0])):
-            # Another object of the class may show a property that no source describes.
-            saved = (each for each in actor.level.package.source.exports if each.class_name == export.class_name)
-            tags = (each.to_read.properties.tag(word) for each in saved)
-            siblings = [Properties([tag]) for tag in islice(filter(None, tags), 1) if not export.properties.tag(word)]
+        export, workspace, others = subject.export, actor.level.workspace, actor.level.precedents
+        siblings = [Properties(islice(others.tags(export, unknown), 1))] if unknown else []
         super().__init__(request, export, archetypes=archetypes, workspace=workspace, siblings=siblings)
         self.context = self._context = _Context(self.reflection, self.package)
         self._context.named = {}
@@ -137,11 +136,21 @@ def change(patch: PatchRequest[Any], subject: Actor | Component, name: str, step
         session.open_to_move(actor)
     export = session.open(subject)
     values = PlacedValues(patch, subject)
+    if not values.find(name):
+        values = PlacedValues(patch, subject, unknown=name)
     # From 5.1 on the Editor saves a skeletal mesh under both names.
     is_twin = name in _SKINNED and export.package.version.engine >= (5, 1) and all(map(values.find, _SKINNED))
     members = [values.require(each) for each in (_SKINNED if is_twin else [name])]
     tree = [values.with_paths(patch.plain(each)) for each in value]
-    changes = [values.assign(each, steps, *tree) if tree else values.clear(each, steps) for each in members]
+
+    def write() -> list[bool]:
+        return [values.assign(each, steps, *tree) if tree else values.clear(each, steps) for each in members]
+
+    try:
+        changes = write()
+    except SalError:  # other maps may show a member or an entry that no source describes, but take long to read
+        values.context.observed = cache(lambda: actor.level.precedents.observed(export, members[0].name))
+        changes = write()
     if not any(changes):
         return
     session.has_changed_actors |= actor is not actor.level.settings

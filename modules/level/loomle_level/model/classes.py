@@ -48,6 +48,10 @@ class ActorClass:
         paths = (path for each in self.ancestors for path in (each.path, each.parent or ""))
         return next((path for path in (self.path, *paths) if path.startswith("/Script/")), "")
 
+    @property
+    def blueprint_path(self) -> str:
+        return "" if self.path == self.native_path else self.path
+
     @cached_property
     def generated(self) -> list[Export]:
         """The Blueprint classes in its ancestry, nearest first."""

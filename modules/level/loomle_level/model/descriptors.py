@@ -2,7 +2,7 @@
 
 import struct
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -10,11 +10,12 @@ from typing import Any
 from loomle_core.api import Guid, reflected, uasset
 from loomle_level.model.transforms import Transform, Triple, triple
 
-TAG = "ActorMetaData"
+TAG, CLASS_TAG = "ActorMetaData", "ActorMetaDataClass"
 OLDEST_WITH_DELTAS = (5, 3)
 """From here on a field may be stored as "what the class has"."""
 _WITH_TRANSFORM, _WITH_TWO_BOXES, _WITH_LOCAL_BOUNDS = (5, 4), (5, 5), (5, 6)
 _VERSION_SIZE = 20
+_WHOLE_WORLD = 2.0**43
 
 
 @dataclass(slots=True)
@@ -68,7 +69,9 @@ class Descriptor:
             self.bounds = self.bounds[:-48] + struct.pack("<6d", *centre, *extent)
 
 
-def _carried(low: Iterable[float], high: Iterable[float], old: Transform, new: Transform) -> tuple[float, ...]:
+def _carried(low: Sequence[float], high: Sequence[float], old: Transform, new: Transform) -> tuple[float, ...]:
+    if min(b - a for a, b in zip(low, high, strict=True)) >= _WHOLE_WORLD:  # as a sun has, wherever it is
+        return (*low, *high)
     corners = (triple(corner) for corner in product(*zip(low, high, strict=True)))
     if old[1:] == new[1:]:
         points = [triple(c + b - a for c, a, b in zip(each, old[0], new[0], strict=True)) for each in corners]
@@ -188,10 +191,16 @@ def descriptor_text(d: Descriptor) -> str:
     return b64encode(b"".join(parts)).decode()
 
 
+def packed_classes(release: uasset.Release, blueprint_class: str, native_class: str) -> bytes:
+    if release < (5, 1):
+        return packed_text(uasset.short_name(native_class))
+    names = [*(blueprint_class or "None.None").split("."), *native_class.split(".")]
+    return bytes(4 * (release >= OLDEST_WITH_DELTAS)) + b"".join(map(packed_text, names))
+
+
 def new_descriptor(like: Descriptor, blueprint_class: str, native_class: str, extent: Triple) -> Descriptor:
     """Of a plain actor at the origin, with all that its class has. `like` gives the release, 5.3 or later."""
     release, origin = like.release, (0.0, 0.0, 0.0)
-    names = [*(blueprint_class or "None.None").split("."), *native_class.split(".")]
     if release >= _WITH_LOCAL_BOUNDS:
         bounds = struct.pack("<10di", *origin, *origin, 1, *extent, 1) * 2
     elif release >= _WITH_TWO_BOXES:
@@ -201,7 +210,7 @@ def new_descriptor(like: Descriptor, blueprint_class: str, native_class: str, ex
     return Descriptor(
         release,
         like.versions,
-        classes=bytes(4) + b"".join(map(packed_text, names)),
+        classes=packed_classes(release, blueprint_class, native_class),
         guid=Guid(),
         placement=(*origin, 1.0, *origin, 1.0, 1.0, 1.0) if release >= _WITH_TRANSFORM else (),
         bounds=bounds,

@@ -9,6 +9,7 @@ from loomle_core.api import Export, Guid, Import, Package, SalError, Workspace, 
 from loomle_level.model.actors import Actor, Component
 from loomle_level.model.classes import ActorClass
 from loomle_level.model.external_files import ACTORS, OBJECTS, listings, top_export
+from loomle_level.model.precedents import Precedents
 
 WORLD = "/Script/Engine.World"
 PERSISTENT_LEVEL = "PersistentLevel"
@@ -43,6 +44,7 @@ class Level:
         self.uses_folder_objects = bool(export.properties.get("bUseActorFolders"))
         self.unreadable: list[str] = []
         """External files that hold no actor that can be read. Filled in with `actors`."""
+        self.precedents = Precedents(workspace)
         self._has_files = self.is_external and not is_standalone
         self._classes: dict[str, ActorClass] = {}
 

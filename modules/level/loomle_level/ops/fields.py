@@ -37,13 +37,15 @@ def _all_fields(request: Request[Any], subject: Actor | Component) -> Iterator[F
         yield from (each for each in _actor_fields(request, subject) if not is_variable or each.name != fold(word))
         owners += filter(None, [subject.root])
     # The field that a statement names comes first, since making them all takes a while.
-    for is_quick in (True, False):
+    for is_unknown in (False, True) if word else ():
         for owner in owners:
-            values = PlacedValues(request, owner)
-            named = values.find(word) if is_quick and word else None
-            for member in filter(None, [named]) if is_quick else values.properties:
-                if values.is_editable(member):
-                    yield _routed(request, owner, member.name, values.field(member))
+            values = PlacedValues(request, owner, unknown=word * is_unknown)
+            if (member := values.find(word)) and values.is_editable(member):
+                yield _routed(request, owner, member.name, values.field(member))
+    for owner in owners:
+        values = PlacedValues(request, owner)
+        for member in filter(values.is_editable, values.properties):
+            yield _routed(request, owner, member.name, values.field(member))
 
 
 def _routed(patch: Any, owner: Actor | Component, name: str, field: Field) -> Field:

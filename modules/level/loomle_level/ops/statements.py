@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from loomle_core.api import Forwarding, Operations, PatchRequest, SalError, sal
-from loomle_level.edits import duplicating, outliner, placing, removing
+from loomle_level.edits import duplicating, outliner, placing, reconstructing, removing
 from loomle_level.edits.rules import INVALID
 from loomle_level.model.actors import Actor, Component
 from loomle_level.model.transforms import MEMBERS
@@ -57,6 +57,16 @@ def duplicate(
     if parts := _given(location=location, rotation=rotation, scale=scale):
         placing.set_transform(patch, copy, parts)
     return {"actor": copy}
+
+
+@operations.invoke("Reconstruct", "Give it the components that its Blueprint has now.", on=Actor, files_only=True)
+def reconstruct(patch: Patch, actor: Actor) -> None:
+    reconstructing.reconstruct(patch, actor, actor.class_path)
+
+
+@operations.invoke("ReplaceWith", "Change its class. It keeps its id, label and place.", on=Actor, files_only=True)
+def replace_with(patch: Patch, actor: Actor, *, type: str) -> None:
+    reconstructing.reconstruct(patch, actor, type)
 
 
 operations.edit("remove", "Delete an actor that nothing uses.", on=Actor)(removing.remove_actor)
