@@ -86,7 +86,7 @@ def _collision(change: Change) -> None:
         message = f"The profile {profile} overrides `{edited[0]}` on load, and the file does not hold its other values."
         hint = f'Choose another `{_PROFILE}`, or set it to "Custom" and then set {", ".join(_FROM_PROFILE)}.'
         raise change.refusal(message, hint)
-    else:
+    elif profile or not any(tag.value.get(_PROFILE) == _CUSTOM for tag in values.inherited(change.member).certain):
         new.set(_PROFILE, NAME, _CUSTOM, before="CollisionResponses")
     # A StaticMeshActor's component takes its mesh's collision until told not to.
     switch = values.find_exact("bUseDefaultCollision")

@@ -10,7 +10,7 @@ from loomle_core.api import Package, PackageError
 CLONES = os.environ.get("LOOMLE_SAMPLE_CLONES")
 """A folder with a clone of each repository in the samples' index, named OWNER+NAME."""
 _SOURCES = (".h", ".Build.cs", ".uplugin", "Config/DefaultEngine.ini")
-_TYPES = ("BlueprintGeneratedClass", "UserDefinedStruct", "UserDefinedEnum")
+_TYPES = ("BlueprintGeneratedClass", "UserDefinedStruct", "UserDefinedEnum", "StaticMesh")
 
 
 class Revision:
@@ -50,8 +50,12 @@ class Revision:
         mount, _, rest = name[1:].partition("/")
         return f"{self._mounts.get(mount)}/{rest}.uasset"
 
+    def has_moved(self, before, source, place):
+        source, place = self.path_of(source), self.path_of(place)
+        return place not in before.blobs and self.blobs.get(source) != before.blobs.get(source)
+
     def write_packages(self, root, names, skipped=()):
-        """With the Blueprints, structs and enums that they use."""
+        """With the Blueprints, structs, enums and meshes that they use."""
         seen = set(skipped)
         while names := set(names) - seen:
             seen |= names

@@ -20,10 +20,11 @@ from tests.level.real_maps import (
 MASKS = MASKED | ON_REGISTERING
 _BODY_MASKS = ("MaxAngularVelocity", "bInterpolateWhenSubStepping")  # also written on registering
 _UNSET = {*_BODY_MASKS, *UNKNOWABLE}
+_FROM_CHILD = "/Script/Engine.ChildActorComponent", "bReplicates"  # copied from what a C++ constructor gave the child
 SELF_MADE = "SmartObjectCollection"
 """The Editor spawns this actor and fills it by itself, as it does a nav mesh."""
 _STRUCTURE = {"RootComponent", "BlueprintCreatedComponents", "InstanceComponents", "AttachParent", "CreationMethod"}
-_STRUCTURE |= {"UCSSerializationIndex", "bNetAddressable"}
+_STRUCTURE |= {"UCSSerializationIndex", "bNetAddressable", "ChildActor", "ParentComponent"}
 
 
 class Miss(Exception):
@@ -73,9 +74,10 @@ def statements(ref, old, new, folders=None):
             tags = [tag for tag in (now, then) if tag]
             is_part = any(isinstance(tag.value, Export) and tag.value.outer in (new, old) for tag in tags)
             is_part |= any(
-                ref.outer in (export, was) for tag in tags for ref in refs_in(tag.value) if export is not new
+                ref.outer in (export, was) for tag in tags for ref in refs_in([tag.value]) if export is not new
             )
             is_derived = name in MASKS | UNKNOWABLE | _STRUCTURE or tags[0].type.name.startswith("Multicast")
+            is_derived |= (export.class_path, name) == _FROM_CHILD
             if (name == "ActorLabel" and not now) or is_derived or values[0] == values[1] or is_part:
                 continue
             if name in ("FolderGuid", "FolderPath") and "FolderGuid" in export.properties:
@@ -87,6 +89,15 @@ def statements(ref, old, new, folders=None):
             if now and expression(now.value, now.type) != "{}":
                 lines.append(f"set {path} = {expression(now.value, now.type)}")
     return lines
+
+
+def mobility_resets(ref, ours, real):
+    """Simulating physics stores Movable, which the real one may have from a C++ constructor out of sight."""
+    pairs = ((each, real.package.child(real, each.name)) for each in ours.package.children(ours))
+    extra = (
+        it for it, wanted in pairs if wanted and "Mobility" in it.properties and "Mobility" not in wanted.properties
+    )
+    return [f"reset {ref}.{sal.alias_for(each.name)}.Mobility" for each in extra]
 
 
 def send(session, name, lines):
@@ -119,7 +130,7 @@ def reference(actor):
     return f"@{guid}" if guid else f"t.{actor.name}"
 
 
-def compare(ours, theirs, masks=MASKS):
+def compare(ours, theirs, masks=MASKS, dead=()):
     """Returns whether they are the same only because of the masks for what no writer could know."""
     mine, real = contents_of(ours, masks), contents_of(theirs, masks)
     for tags in (*mine.values(), *real.values()):
@@ -128,13 +139,14 @@ def compare(ours, theirs, masks=MASKS):
                 body.pop((member, 0), None)
             if not body:
                 del tags["BodyInstance"]
-    if difference := first_difference(_knowable(mine, ours), _knowable(real, theirs)):
+    if difference := first_difference(_knowable(mine, ours, ()), _knowable(real, theirs, dead)):
         raise Miss(f"{re.sub(r'_UAID.*', '', theirs.name)} {difference}")
     return bool(first_difference(mine, real))
 
 
-def _knowable(contents, actor):
-    """Also without structs that store no member, holes in the list of components, and unnamed objects' numbers."""
+def _knowable(contents, actor, dead):
+    """Also without empty structs, holes in the list of components, `dead` handlers, and unnamed objects' numbers."""
+    spawner = actor.properties.get("ParentComponent")
     names, counts = {}, Counter()
     for each in sorted(actor.package.subtree(actor)[1:], key=lambda each: (len(each.path), each.path)):
         stem = f"{names.get(each.outer.path[len(actor.path) :], '')}.{each.name}"
@@ -147,9 +159,17 @@ def _knowable(contents, actor):
     def cleaned(value, name=""):
         if isinstance(value, dict):
             members = {key: cleaned(item, key) for key, item in value.items()}
-            return {key: it for key, it in members.items() if it != {} and UNKNOWABLE.isdisjoint({key, key[0]})}
+            kept = ((key, it) for key, it in members.items() if UNKNOWABLE.isdisjoint({key, key[0]}))
+            kept = ((key, it) for key, it in kept if (value.get("(class)"), key) != _FROM_CHILD)
+            return {key: it for key, it in kept if it != {} and (it != [] or value[key] == [])}
         if isinstance(value, list):
-            return [cleaned(item) for item in value if item != "None" or name != "BlueprintCreatedComponents"]
-        return f"own{names.get(value[3:], value[3:])}" if str(value).startswith("own.") else value
+            holes = ["None"] * (name == "BlueprintCreatedComponents")
+            return [cleaned(it) for it in value if it not in holes and not (isinstance(it, tuple) and it[1] in dead)]
+        if isinstance(value, tuple):
+            return tuple(map(cleaned, value))
+        if not isinstance(value, str):
+            return value
+        value = re.sub(r"_CAT_\d+\.", "_CAT.", value.replace(f"{spawner.outer.name}.", "parent.") if spawner else value)
+        return f"own{names.get(value[3:], value[3:])}" if value.startswith("own.") else value
 
     return {names.get(path, path): cleaned(tags) for path, tags in contents.items()}

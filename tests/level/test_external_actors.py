@@ -1,5 +1,7 @@
 """Editing a World Partition map, judged by the files that it leaves."""
 
+import struct
+
 import pytest
 
 from loomle_level.checks import check_level
@@ -77,3 +79,17 @@ def test_descriptors_follow_a_parent_that_moves_and_goes(town):
     second = descriptor_in(files["B"])
     assert "A" not in files and not second.parent and second.references == []
     assert not [each for each in files["B"].imports if "__External" in each.name]
+
+
+def test_the_descriptor_follows_its_size_and_class(town):
+    """The expected bounds are those of SM_Ramp2 in the real map, whose mesh is as large but has its corner at 0."""
+    session, level = town
+    fields = "scale: [6, 4, 2], rotation: {Yaw: 90}"
+    placed = session.commit(level, f'New = {{palette: "level.actor:Cube", {fields}}}', "add New")
+    ours, real = (struct.unpack("<10di10di", descriptor_in(saved(session)[it]).bounds) for it in ("New", "SM_Ramp2"))
+    assert ours[:11] == pytest.approx([0, 0, 0, *real[3:11]], abs=0.01) and not placed.diagnostics
+    replaced = session.commit(level, 'invoke t.New ReplaceWith(type: "TextRenderActor")')
+    assert "bounds" in replaced.diagnostics[0].message
+    record = saved(session)["New"].registry[0]
+    assert record.class_path == record.tags["ActorMetaDataClass"] == "/Script/Engine.TextRenderActor"
+    assert b"TextRenderActor" in descriptor_in(saved(session)["New"]).classes

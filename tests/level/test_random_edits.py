@@ -68,8 +68,7 @@ def test_classic_maps(tmp_path):
             except AssertionError as error:
                 failures.append((str(file)[-50:], str(error).partition("ERROR")[2][:250] or str(error)[:250]))
     print(f"{done - len(failures)} of {done} maps", *failures, sep="\n")
-    # Bytes that only Unreal knows may look like a reference to what is removed. That is refused, and counted above.
-    assert len(failures) < done / 2 and all("cannot be removed" in cause for _, cause in failures)
+    assert done and not failures
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,12 @@ class OpenLevel(OpenTarget):
             if word in ("components", "native", "scs", "instance") and not owner.component(name):
                 return Group(owner, "" if word == "components" else word)
             spelled = (each for each in owner.components if fold(sal.alias_for(each.name)) == word)
-            return owner.component(name) or next(spelled, None)
+            found = owner.component(name) or next(spelled, None)
+            is_missing = not found and self.level.workspace.patching and (part := owner.cls.parts.get(word))
+            if is_missing and part and part.source == "scs":
+                message = f"{owner.label} was saved before its class had the component `{name}`."
+                raise SalError("resolution.object_not_found", message, suggestion="`invoke` Reconstruct on it first.")
+            return found
         if isinstance(owner, Group) and owner.actor:
             fitting = (each for each in owner.actor.components if owner.source in ("", each.source))
             return next((each for each in fitting if word in (fold(each.name), fold(each.id))), None)
@@ -115,6 +120,10 @@ class OpenLevel(OpenTarget):
 
     def conclude(self, patch: PatchRequest[Any], operations: list[dict[str, Any]]) -> dict[str, Any]:
         self.editing.conclude()
+        if self.level.is_partitioned and any(each.file and self.holds(each) for each in self.editing.reshaped):
+            message = "World Partition streams an actor by its bounds, and only the Editor can measure some of these."
+            hint = "Resave the new or reshaped actors in the Editor if they are large."
+            patch.out.warn("validation.rebuild_needed", message, suggestion=hint)
         return super().conclude(patch, operations)
 
     # Printing.

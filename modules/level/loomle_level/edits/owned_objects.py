@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from loomle_core.api import OBJECT, Export, Guid, Opaque, Workspace, array, uasset
+from loomle_core.api import OBJECT, Export, Guid, Opaque, Properties, PropertyType, Workspace, array, struct, uasset
 from loomle_level.model.classes import COMPONENT, DEFAULT_SUBOBJECT, ENGINE
 from loomle_level.model.level import actor_holding
 
 _NOT_COPIED = ("ChildActorTemplate",)
 
 
-def copy_owned(workspace: Workspace, archetype: Export, instance: Export, before: tuple[str, ...] = ()) -> None:
-    """A copy stores nothing but pointers to its own copies. One inside a struct or a map is left to inheritance."""
+def copy_owned(workspace: Workspace, archetype: Export, instance: Export) -> None:
+    """A copy stores nothing but pointers to its own copies. One inside a map is left to inheritance."""
 
     def is_owned(value: object) -> bool:
         return isinstance(value, Export) and value.outer is archetype and _is_plain(workspace, value)
@@ -19,14 +19,24 @@ def copy_owned(workspace: Workspace, archetype: Export, instance: Export, before
     def copy(owned: Any) -> Export | None:
         return owned and (instance.package.child(instance, owned.name) or _copy(workspace, owned, instance))
 
-    for tag in archetype.properties:
-        held = tag.value if isinstance(tag.value, list) else [tag.value]
-        if tag.index or tag.name in _NOT_COPIED or not any(held):
-            continue
-        if all(each is None or is_owned(each) for each in held):
-            copies = [copy(each) for each in held]
-            kind, value = (array(OBJECT), copies) if held is tag.value else (OBJECT, copies[0])
-            instance.properties.set(tag.name, kind, value, before=before)
+    def point(tags: Properties, stored: Properties) -> Properties:
+        for tag in (tag for tag in tags if not tag.index and tag.name not in _NOT_COPIED):
+            held = tag.value if isinstance(tag.value, list) else [tag.value]
+            if isinstance(tag.value, Properties):
+                if members := point(tag.value, Properties()):
+                    stored.set(tag.name, _with_path(workspace, tag.type), members)
+            elif any(held) and all(each is None or is_owned(each) for each in held):
+                copies = [copy(each) for each in held]
+                stored.set(tag.name, *((array(OBJECT), copies) if held is tag.value else (OBJECT, copies[0])))
+        return stored
+
+    point(archetype.properties, instance.properties)
+
+
+def _with_path(workspace: Workspace, type: PropertyType) -> PropertyType:
+    """An old tag gives only its struct's name, and a new one needs the path."""
+    found = workspace.reflection.find(type.type_path, ("struct",))
+    return struct(found.path) if found and found.is_native else type
 
 
 def copy_own_events(archetype: Export, instance: Export) -> None:
@@ -45,7 +55,10 @@ def _is_plain(workspace: Workspace, owned: Export) -> bool:
 
 
 def _copy(workspace: Workspace, owned: Export, outer: Export) -> Export:
-    package, flags = outer.package, (owned.flags | outer.flags) & Export.TRANSACTIONAL
+    package, flags = (
+        outer.package,
+        (outer.flags | owned.flags * (owned.class_name == "BodySetup")) & Export.TRANSACTIONAL,
+    )
     shown: Any = owned.tail
     tail = shown and replace(shown, guid=Guid.new("body setup"))
     copy = workspace.add_object(outer, owned.name, owned.class_path, flags, tail=tail)

@@ -14,13 +14,13 @@ from loomle_core.api import (
     uasset,
 )
 from loomle_level.edits import placing
+from loomle_level.edits.child_actors import spawn_children
 from loomle_level.edits.removing import is_root_attachment, require_unused
 from loomle_level.edits.rules import INVALID, note_construction, note_geometry, refusal, why_stays
 from loomle_level.edits.session import ACTOR_ORDER, COMPONENT_ORDER
 from loomle_level.edits.spawning import OBJECTS, has_own_descriptor, why_not_placed
-from loomle_level.edits.values import note_bounds
 from loomle_level.model.actors import Actor, Component
-from loomle_level.model.classes import ACTOR, ActorClass
+from loomle_level.model.classes import ACTOR, SCENE_COMPONENT, ActorClass
 from loomle_level.model.transforms import RELATIVE
 from loomle_level.model.uses import Uses
 
@@ -39,6 +39,8 @@ def reconstruct(patch: Patch, actor: Actor, class_name: str) -> None:
     uses = [use for use in Uses(level).of(actor) if not is_root_attachment(actor, use)] if stale or is_replaced else []
     is_narrowed = is_replaced and not cls.reflection.is_a(cls.path, old.path)
     require_unused(actor, [use for use in uses if use.component in names or (is_narrowed and not use.component)])
+    if spawner := next((each for each in stale if each.get("ChildActor")), None):
+        raise refusal(spawner, "it has spawned a child actor, which only the Editor can take back")
     children = [child for child in level.attached.get(actor, ()) if child.root and child.root.parent in stale]
     for child in children:
         placing.attach(patch, child, None)
@@ -62,6 +64,7 @@ def reconstruct(patch: Patch, actor: Actor, class_name: str) -> None:
             each.export.properties.remove("AttachSocketName")
             editing.store_tag(each.export, "AttachParent", OBJECT, root.export, order=COMPONENT_ORDER)
             placing.require_mobility(each, root)
+    spawn_children(patch, actor)
     for child in children:
         placing.attach(patch, child, actor)
     for each in actor.components:
@@ -71,7 +74,7 @@ def reconstruct(patch: Patch, actor: Actor, class_name: str) -> None:
     note_construction(patch, actor)
     if stale or had != set(actor.components):
         note_geometry(patch, actor)
-        note_bounds(patch, actor)
+        patch.opened.editing.reshaped.add(actor)
 
 
 def _require_fit(actor: Actor, cls: ActorClass, is_replaced: bool) -> None:
@@ -91,7 +94,9 @@ def _require_fit(actor: Actor, cls: ActorClass, is_replaced: bool) -> None:
 
 def _is_stale(component: Component, cls: ActorClass, is_replaced: bool) -> bool:
     part, source = cls.parts.get(fold(component.name)), component.source
-    if part and source == "instance" and component != component.actor.root:
+    if source == "instance" and component == component.actor.root and cls.root:
+        return component.class_path == SCENE_COMPONENT or bool(part)  # an empty actor's root only held its place
+    if part and source == "instance":
         raise refusal(component.actor, f"its added component {component.name} has the name of one of the class's")
     if part:
         is_same_kind = source == "native" and not is_replaced  # a C++ class may give its component a subclass
@@ -134,7 +139,7 @@ def _change_class(patch: Patch, actor: Actor, cls: ActorClass, is_replaced: bool
     if is_replaced:
         for tag in [tag for tag in export.properties if not _is_kept(tag, actor.cls, cls)]:
             export.properties.remove(tag.name)
-            if not any(isinstance(each, Export) and each.outer is export for each in refs_in(tag.value)):
+            if not any(isinstance(each, Export) and each.outer is export for each in refs_in([tag.value])):
                 patch.effect(f"dropped: {actor.label}.{tag.name}", f"would drop: {actor.label}.{tag.name}")
     export.cls = workspace.reflection.reference(cls.path, export.package)
     patch.opened.editing.with_new_class.add(actor)
@@ -153,8 +158,6 @@ def _is_kept(tag: uasset.Tag, old: ActorClass, new: ActorClass) -> bool:
 def _drop(patch: Patch, actor: Export, stale: list[Component]) -> None:
     package, gone = actor.package, {each for it in stale for each in actor.package.subtree(it.export)}
     for each in stale:
-        if each.get("ChildActor"):
-            raise refusal(each, "it has spawned a child actor, which only the Editor can take back")
         patch.effect(f"removed: {each.label}", f"would remove: {each.label}")
     for export in (each for each in package.subtree(actor) if each not in gone) if gone else ():
         export.properties.tags[:] = [

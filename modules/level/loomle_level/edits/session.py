@@ -5,6 +5,7 @@ from typing import NamedTuple
 from loomle_core.api import Export, Guid, Package, SalError, refs_in, uasset
 from loomle_level.model import descriptors
 from loomle_level.model.actors import Actor, Component
+from loomle_level.model.bounds import corners_of
 from loomle_level.model.level import Level
 from loomle_level.model.transforms import IDENTITY, Transform
 
@@ -26,6 +27,8 @@ class Editing:
         self.level = level
         self.has_changed_actors = False
         self.with_new_class: set[Actor] = set()
+        self.reshaped: set[Actor] = set()
+        """Those whose size may have changed. `conclude` leaves in it only what it could not measure."""
         self._before: dict[Actor, _Before] = {}
 
     def open(self, subject: Actor | Component) -> Export:
@@ -126,6 +129,12 @@ class Editing:
                 message = f"World Partition needs the place of {actor.label}, which a socket or a missing parent hides."
                 raise SalError("capability.operation_unavailable", message, suggestion="Do this in the Editor.")
             descriptor.move(old, new)
+        if actor in self.reshaped and new:
+            corners, is_whole = corners_of(actor)
+            if corners:
+                descriptor.enclose(corners if is_whole else corners + descriptor.corners(new), new)
+            if is_whole:
+                self.reshaped.remove(actor)
         record.tags[descriptors.TAG] = descriptors.descriptor_text(descriptor)
 
 

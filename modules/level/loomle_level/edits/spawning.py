@@ -24,7 +24,6 @@ from loomle_level.edits.outliner import set_label
 from loomle_level.edits.owned_objects import copy_own_events, copy_owned
 from loomle_level.edits.rules import NOT_CREATED, note_construction, note_geometry, refusal, why_built, why_fixed
 from loomle_level.edits.session import ACTOR_ORDER, COMPONENT_ORDER
-from loomle_level.edits.values import note_bounds
 from loomle_level.model import descriptors
 from loomle_level.model.actors import METHODS, Actor, Component, source_of
 from loomle_level.model.classes import ACTOR, DEFAULT_SUBOBJECT, ENGINE, SCENE_COMPONENT, ActorClass, Part
@@ -63,7 +62,7 @@ def why_not_placed(cls: ActorClass) -> str | None:
         return "it is abstract"
     if not cls.native_path:
         return "a Blueprint that it derives from is missing"
-    if not cls.generated and cls.path != ACTOR and cls.root is None:
+    if not cls.generated and cls.path != ACTOR and cls.root is None and not cls.is_bare:
         return "its components are not known; `invoke` Duplicate on a placed one, or place a Blueprint of it"
     if cls.reflection.is_a(cls.path, ACTOR) is None and cls.root is None:
         return "it is not known to be an actor class"
@@ -85,20 +84,10 @@ class Spawner:
         self._neighbour: descriptors.Descriptor | None = None
 
     def place(self, patch: Patch, cls: ActorClass, label: str) -> Actor:
-        level, class_name = self.level, uasset.short_name(cls.path)
+        class_name = uasset.short_name(cls.path)
         if why := why_not_placed(cls):
             raise SalError(NOT_CREATED, f"A {class_name} cannot be placed: {why}.")
-        level.actors  # noqa: B018 (listed before the new one exists)
-        if level.is_external:
-            export = self._in_new_file(cls, class_name)
-        else:
-            name = level.package.unique_name(level.export, class_name)
-            export = level.workspace.add_object(level.export, name, cls.path, **self.tail_for(cls))
-        self.add_parts(export, cls)
-        if export.package.version.engine >= (4, 26):
-            export.properties.set("ActorGuid", property_types.GUID, Guid.new("actor"), before=ACTOR_ORDER[2:])
-        actor = Actor(level, export.name, export.package.name if level.is_external else "")
-        patch.opened.editing.enlist(actor)
+        actor = self.spawn(patch, cls)
         set_label(patch, actor, label)
         if cls.path == ACTOR:
             root = self.add_component(patch, actor, SCENE_COMPONENT, "DefaultSceneRoot").export
@@ -109,7 +98,22 @@ class Spawner:
             placing.store_transform(patch, own, dict.fromkeys(moved, IDENTITY.location))
         note_construction(patch, actor)
         note_geometry(patch, actor)
-        note_bounds(patch, actor)
+        patch.opened.editing.reshaped.add(actor)
+        return actor
+
+    def spawn(self, patch: Patch, cls: ActorClass, name: str = "") -> Actor:
+        level, class_name = self.level, uasset.short_name(cls.path)
+        level.actors  # noqa: B018 (listed before the new one exists)
+        if level.is_external:
+            export = self._in_new_file(cls, class_name)
+        else:
+            name = name or level.package.unique_name(level.export, class_name)
+            export = level.workspace.add_object(level.export, name, cls.path, **self.tail_for(cls))
+        self.add_parts(export, cls)
+        if export.package.version.engine >= (4, 26):
+            export.properties.set("ActorGuid", property_types.GUID, Guid.new("actor"), before=ACTOR_ORDER[2:])
+        actor = Actor(level, export.name, export.package.name if level.is_external else "")
+        patch.opened.editing.enlist(actor)
         return actor
 
     def tail_for(self, cls: ActorClass) -> dict[str, Any]:
@@ -247,7 +251,7 @@ class Spawner:
         if is_scene and parent:
             editing.store_tag(export, "AttachParent", OBJECT, parent.export, order=COMPONENT_ORDER)
             placing.require_mobility(component, parent)
-            note_bounds(patch, actor)
+            patch.opened.editing.reshaped.add(actor)
         elif is_scene:
             editing.store_tag(owner, "RootComponent", OBJECT, export, order=ACTOR_ORDER)
         session.has_changed_actors = True
@@ -275,7 +279,8 @@ def _set_load_flags(component: Export, part: Part) -> None:
         like = part.templates[0].entry
         entry.not_for_client, entry.not_for_server = like.not_for_client, like.not_for_server
     else:
-        entry.not_for_client = component.class_name in _EDITOR_ONLY
+        is_editor_only = component.class_name in _EDITOR_ONLY if part.is_editor_only is None else part.is_editor_only
+        entry.not_for_client = is_editor_only
         entry.not_for_server = entry.not_for_client or component.class_name == "TextRenderComponent"
 
 

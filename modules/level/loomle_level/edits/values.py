@@ -183,11 +183,4 @@ def _follow(patch: PatchRequest[Any], component: Component, export: Export, name
     if is_shape or name in (*_PLACEMENT, "Mobility") or "Light" in export.class_name:
         note_geometry(patch, actor)
     if is_shape or (name in _PLACEMENT and component != actor.root):
-        note_bounds(patch, actor)
-
-
-def note_bounds(patch: PatchRequest[Any], actor: Actor) -> None:
-    if actor.file and actor.level.is_partitioned:
-        message = "World Partition streams an actor by its bounds, which only the Editor can measure."
-        hint = "Resave the new or reshaped actors in the Editor if they are large."
-        patch.out.warn("validation.rebuild_needed", message, suggestion=hint)
+        patch.opened.editing.reshaped.add(actor)

@@ -1,15 +1,17 @@
 """What an actor's class gives each instance: its components, and the archetypes that they differ from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from loomle_core.api import ClassTail, Export, Guid, Workspace, fold, reflected, uasset
+from loomle_level.model.constructors import Step, constructor_steps
 
 ENGINE = "/Script/Engine."
 ACTOR, COMPONENT, SCENE_COMPONENT = f"{ENGINE}Actor", f"{ENGINE}ActorComponent", f"{ENGINE}SceneComponent"
 DEFAULT_SUBOBJECT = 0x40000
+_ENGINE_MODULES = (ENGINE, "/Script/CoreUObject.")
 
 
 @dataclass
@@ -28,6 +30,8 @@ class Part:
     """Its saved archetypes, nearest first."""
     declaring_class: str = ""
     guid: Guid = uasset.NO_GUID
+    is_editor_only: bool | None = None
+    """Only a constructor's source tells this of a component that has no template."""
 
 
 class ActorClass:
@@ -104,6 +108,8 @@ class ActorClass:
         for each in self.reflection.subobjects(self.native_path):
             holders = [name for name in (each.property, "RootComponent" * each.is_root) if name]
             parts[fold(each.name)] = Part(each.name, each.cls, "native", holders, each.attach_parent or "")
+        if not self.generated:
+            parts = self._constructed(parts) or parts
         for default in reversed(self.default_objects):
             saved = [each for each in default.package.children(default) if self._is_part(each)]
             for export in saved:
@@ -126,6 +132,45 @@ class ActorClass:
             for part in sorted(loose, key=lambda part: part.name not in parents)[:1]:
                 part.holders.append("RootComponent")
         return parts
+
+    @cached_property
+    def _steps(self) -> list[Step] | None:
+        """Those of the constructors of the project's own C++ classes, from the base down."""
+        own = [each for each in self.ancestors if each.is_native and not each.path.startswith(_ENGINE_MODULES)]
+        found = [constructor_steps(self.workspace, each) for each in reversed(own)]
+        return None if not own or None in found else [step for steps in found for step in steps or ()]
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a C++ class that is known to have no place."""
+        bases = (each.path for each in self.ancestors if each.path.startswith(ENGINE))
+        return next(bases, None) == ACTOR and not self.root and self._steps is not None
+
+    def _constructed(self, known: dict[str, Part]) -> dict[str, Part] | None:
+        parts = {key: replace(part, holders=list(part.holders)) for key, part in known.items()}
+        held = {holder: part for part in parts.values() for holder in part.holders}
+        for step in self._steps or ():
+            part = held.get(step.other) if step.verb != "create" else None
+            cls = self.reflection.find(step.type, ("class",)) if step.verb == "create" else None
+            if cls and self.reflection.is_a(cls.path, COMPONENT) is not False:
+                part = parts[fold(step.other)] = Part(
+                    step.other, cls.path, "native", is_editor_only=step.is_editor_only
+                )
+            if step.verb == "attach" and step.variable in held and (part or step.other == "RootComponent"):
+                held[step.variable].parent = part.name if part and part is not held[step.variable] else ""
+            elif part and step.verb != "attach":
+                held[step.variable] = part
+            else:
+                self._steps = None
+                return None
+        for part in parts.values():
+            names = (name for name, each in held.items() if each is part)
+            part.holders = [name for name in names if name in part.holders or self._is_saved_in(name)]
+        return parts
+
+    def _is_saved_in(self, name: str) -> bool:
+        member = self.reflection.property(self.path, name)
+        return name == "RootComponent" or bool(member and not member.flags & reflected.CPF.Transient)
 
     def _is_part(self, export: Export) -> bool:
         """Some saved class defaults have components without the flag."""

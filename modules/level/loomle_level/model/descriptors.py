@@ -2,13 +2,13 @@
 
 import struct
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from loomle_core.api import Guid, reflected, uasset
-from loomle_level.model.transforms import Transform, Triple, triple
+from loomle_level.model.transforms import IDENTITY, Transform, Triple, box_corners, triple
 
 TAG, CLASS_TAG = "ActorMetaData", "ActorMetaDataClass"
 OLDEST_WITH_DELTAS = (5, 3)
@@ -64,9 +64,45 @@ class Descriptor:
             numbers = struct.unpack("<6d", self.bounds[-48:])
             pairs = list(zip(numbers[:3], numbers[3:], strict=True))
             box = _carried([a - b for a, b in pairs], [a + b for a, b in pairs], old, new)
-            pairs = list(zip(box[:3], box[3:], strict=True))
-            centre, extent = [(a + b) / 2 for a, b in pairs], [(b - a) / 2 for a, b in pairs]
-            self.bounds = self.bounds[:-48] + struct.pack("<6d", *centre, *extent)
+            self.bounds = self.bounds[:-48] + struct.pack("<6d", *_centre_and_extent(box))
+
+    def corners(self, actor: Transform) -> list[Triple]:
+        """Of its bounds, in the world."""
+        if self.release >= _WITH_LOCAL_BOUNDS:
+            boxes = [box for box in struct.iter_unpack("<10di", self.bounds) if box[10]]
+            found: list[Triple] = []
+            for box in boxes:
+                placed = Transform(box[:3], reflected.rotator_angles(*box[3:7])).in_world(actor)
+                found += map(placed.point_in_world, box_corners(IDENTITY.location, box[7:10]))
+            return found
+        if self.release >= _WITH_TWO_BOXES:
+            boxes = [_centre_and_extent(box[:6]) for box in struct.iter_unpack("<6dB", self.bounds) if box[6]]
+        else:
+            boxes = [struct.unpack("<6d", self.bounds[-48:])] if len(self.bounds) >= 48 else []
+        return [corner for box in boxes for corner in box_corners(box[:3], box[3:])]
+
+    def enclose(self, corners: list[Triple], actor: Transform) -> None:
+        """Make the bounds the box around these points of the world."""
+        if self.release >= _WITH_LOCAL_BOUNDS:
+            # The box lies along the world's axes, and is stored as a transform relative to the actor's.
+            box = _centre_and_extent(_around(corners))
+            at, turn, extent = Transform(triple(box[:3]), scale=triple(box[3:])).within(actor)
+            self.bounds = struct.pack("<10di", *at, *reflected.quaternion(*turn), *map(abs, extent), 1) * 2
+        elif self.release >= _WITH_TWO_BOXES:
+            self.bounds = struct.pack("<6dB", *_around(corners), 1) * 2
+        else:
+            is_valid = struct.pack("<i", 1) * (self.release >= OLDEST_WITH_DELTAS)
+            self.bounds = is_valid + struct.pack("<6d", *_centre_and_extent(_around(corners)))
+
+
+def _around(points: Iterable[Triple]) -> tuple[float, ...]:
+    axes = list(zip(*points, strict=True))
+    return (*map(min, axes), *map(max, axes))
+
+
+def _centre_and_extent(box: Sequence[float]) -> tuple[float, ...]:
+    pairs = list(zip(box[:3], box[3:], strict=True))
+    return (*((a + b) / 2 for a, b in pairs), *((b - a) / 2 for a, b in pairs))
 
 
 def _carried(low: Sequence[float], high: Sequence[float], old: Transform, new: Transform) -> tuple[float, ...]:
@@ -77,8 +113,7 @@ def _carried(low: Sequence[float], high: Sequence[float], old: Transform, new: T
         points = [triple(c + b - a for c, a, b in zip(each, old[0], new[0], strict=True)) for each in corners]
     else:
         points = [new.point_in_world(old.point_within(each)) for each in corners]
-    axes = list(zip(*points, strict=True))
-    return (*map(min, axes), *map(max, axes))
+    return _around(points)
 
 
 class _Reader:
@@ -201,19 +236,13 @@ def packed_classes(release: uasset.Release, blueprint_class: str, native_class: 
 def new_descriptor(like: Descriptor, blueprint_class: str, native_class: str, extent: Triple) -> Descriptor:
     """Of a plain actor at the origin, with all that its class has. `like` gives the release, 5.3 or later."""
     release, origin = like.release, (0.0, 0.0, 0.0)
-    if release >= _WITH_LOCAL_BOUNDS:
-        bounds = struct.pack("<10di", *origin, *origin, 1, *extent, 1) * 2
-    elif release >= _WITH_TWO_BOXES:
-        bounds = struct.pack("<6dB", *(-each for each in extent), *extent, 1) * 2
-    else:
-        bounds = struct.pack("<i6d", 1, *origin, *extent)
-    return Descriptor(
+    descriptor = Descriptor(
         release,
         like.versions,
         classes=packed_classes(release, blueprint_class, native_class),
         guid=Guid(),
         placement=(*origin, 1.0, *origin, 1.0, 1.0, 1.0) if release >= _WITH_TRANSFORM else (),
-        bounds=bounds,
+        bounds=b"",
         streaming=bytes(4),
         references=[],
         editor_references=[],
@@ -226,3 +255,5 @@ def new_descriptor(like: Descriptor, blueprint_class: str, native_class: str, ex
         folder=Guid(),
         rest=bytes(12 if release >= (5, 7) else 8 if release >= _WITH_TRANSFORM else 7),
     )
+    descriptor.enclose([extent, triple(-each for each in extent)], IDENTITY)
+    return descriptor

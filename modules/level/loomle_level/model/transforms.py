@@ -1,6 +1,7 @@
 """Transforms as a details panel shows them, and how attachment combines them."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import NamedTuple
 
 from loomle_core.api import reflected
@@ -17,6 +18,11 @@ _DIGITS = 9  # below this lies only the noise of trigonometry
 def triple(numbers: Iterable[float]) -> Triple:
     first, second, third = numbers
     return first, second, third
+
+
+def box_corners(centre: Iterable[float], extent: Iterable[float]) -> list[Triple]:
+    ends = ((middle - half, middle + half) for middle, half in zip(centre, extent, strict=True))
+    return [triple(corner) for corner in product(*ends)]
 
 
 def _tidy(numbers: Iterable[float]) -> Triple:

@@ -6,6 +6,7 @@ from typing import Any
 
 from loomle_core.api import Creation, Entry, Palette, PatchRequest, Request, SalError, uasset
 from loomle_level.edits import placing
+from loomle_level.edits.child_actors import spawn_children
 from loomle_level.edits.rules import NOT_CREATED
 from loomle_level.edits.spawning import why_not_placed
 from loomle_level.edits.values import change
@@ -118,6 +119,7 @@ def _destination(patch: Patch) -> object:
 def _place(path: str, patch: Patch, creation: Creation) -> Actor:
     parent, opened = _destination(patch), patch.opened
     actor = opened.spawner.place(patch, opened.level.class_of(path), creation.name)
+    spawn_children(patch, actor)
     if isinstance(parent, Actor | Component):
         # As a field, and so after its Mobility. It starts where its parent is.
         transform = parent.transform

@@ -1,0 +1,72 @@
+"""The components that a project's C++ constructor makes, where it makes them in the usual, plain way."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from loomle_core.api import Workspace, reflected
+
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_TOUCHES = re.compile(r"DefaultSubobject|SetupAttachment|AttachTo|SetRootComponent|\bRootComponent\s*=(?!=)")
+_BRANCH = re.compile(r"\b(?:else|for|while|switch)\b|#\s*el")
+_NAME = r'(?:\w+\s*\(\s*)*"(?P<name>\w[\w ]*)"(?:\s*\))*'
+_CREATE = re.compile(
+    r"(?P<held>(?:\w+\s*=\s*)+)(?:ObjectInitializer\s*\.\s*)?Create(?P<how>EditorOnly|Optional)?DefaultSubobject\s*"
+    rf"<\s*(?:class\s+)?(?P<type>\w+)\s*>\s*\(\s*(?:this\s*,\s*)?{_NAME}\s*$"
+)
+_PARENT = r"(?:Get(?P<getter>\w+)\s*\(\s*\)|(?P<parent>\w+))"
+_ATTACH = re.compile(rf"(?P<child>\w+)\s*->\s*(?:SetupAttachment|AttachToComponent)\s*\(\s*{_PARENT}\s*[,)]")
+_ROOT = re.compile(rf"(?:\bRootComponent\s*=|\bSetRootComponent\s*\()\s*{_PARENT}[\s)]*$")
+
+
+class Step(NamedTuple):
+    """Components go by the variable that holds them."""
+
+    verb: str
+    """`create`, `attach` or `hold`."""
+    variable: str
+    other: str
+    """The new component's name; the parent; or the variable whose component this one gets too."""
+    type: str = ""
+    is_editor_only: bool = False
+
+
+def constructor_steps(workspace: Workspace, cls: reflected.Definition) -> list[Step] | None:
+    """None where the source is out of sight, or does anything to its components that is not understood."""
+    header = workspace.project.root / cls.origin.where.rpartition(":")[0]
+    if cls.origin.source != "header" or not header.is_relative_to(workspace.project.root):
+        return None
+    module = next((folder for folder in header.parents if any(folder.glob("*.[Bb]uild.cs"))), header.parent)
+    text = "\n".join(map(_code, [header, *sorted(module.rglob(f"{header.stem}.cpp"))]))
+    bodies = [_body(text, found.end()) for found in re.finditer(rf"\bA{cls.name}\s*::\s*A{cls.name}\s*\(", text)]
+    is_declared = re.search(rf"\bA{cls.name}\s*\(|GENERATED_UCLASS_BODY", text)
+    body = "".join(bodies)
+    if len(bodies) != bool(is_declared) or body.count("DefaultSubobject") != text.count("DefaultSubobject"):
+        return None
+    steps = [_steps(each.replace("this->", "")) for each in re.split(r"[;{}]", body) if _TOUCHES.search(each)]
+    return None if steps and (not all(steps) or _BRANCH.search(body)) else [step for each in steps for step in each]
+
+
+def _code(file: Path) -> str:
+    return _COMMENT.sub(lambda found: found[1] or " ", file.read_text("utf-8", "replace"))
+
+
+def _body(text: str, start: int) -> str:
+    """From the parameters to the closing brace."""
+    depth = 0
+    for brace in re.finditer(r"[{}]", text[start:]):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth and not text[start + brace.end() :].lstrip().startswith((",", "{", ")")):
+            return text[start : start + brace.end()]
+    return text[start:]
+
+
+def _steps(statement: str) -> list[Step]:
+    if found := _CREATE.search(statement):
+        *others, variable = re.findall(r"\w+", found["held"])
+        made = Step("create", variable, found["name"], found["type"], found["how"] == "EditorOnly")
+        return [made, *(Step("hold", other, variable) for other in others)]
+    if found := _ATTACH.search(statement):
+        return [Step("attach", found["child"], found["getter"] or found["parent"])]
+    found = _ROOT.search(statement)
+    return [Step("hold", "RootComponent", found["getter"] or found["parent"])] if found else []
