@@ -84,7 +84,8 @@ def test_descriptors_follow_a_parent_that_moves_and_goes(town):
 def test_the_descriptor_follows_its_size_and_class(town):
     """The expected bounds are those of SM_Ramp2 in the real map, whose mesh is as large but has its corner at 0."""
     session, level = town
-    fields = "scale: [6, 4, 2], rotation: {Yaw: 90}"
+    like = descriptor_in(saved(session)["SM_Ramp2"]).transform
+    fields = f"scale: {list(like.scale)}, rotation: {{Yaw: {like.rotation[1]}}}"
     placed = session.commit(level, f'New = {{palette: "level.actor:Cube", {fields}}}', "add New")
     ours, real = (struct.unpack("<10di10di", descriptor_in(saved(session)[it]).bounds) for it in ("New", "SM_Ramp2"))
     assert ours[:11] == pytest.approx([0, 0, 0, *real[3:11]], abs=0.01) and not placed.diagnostics

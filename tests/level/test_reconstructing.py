@@ -76,8 +76,9 @@ def test_a_child_actor_comes_and_goes_with_its_parent(arena):
     child = slot.properties["ChildActor"]
     assert child.properties["ParentComponent"] is child.properties["RootComponent"].properties["AttachParent"] is slot
     assert (child.name, child.properties["bNetLoadOnClient"]) == ("Slot_GEN_VARIABLE_PointLight_CAT_0", False)
-    arena.commit("remove t.Thing")
-    assert arena.labels("actors") == ["WorldSettings"]
+    arena.place(Other='BP_Thing"')
+    arena.commit("remove t.Thing", 'invoke t.Other ReplaceWith(type: "BP_Door")')
+    assert arena.labels("actors") == ["WorldSettings", "Other"]
 
 
 def declare_coin(arena, *body):

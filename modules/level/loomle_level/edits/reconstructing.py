@@ -15,14 +15,14 @@ from loomle_core.api import (
 )
 from loomle_level.edits import placing
 from loomle_level.edits.child_actors import spawn_children
-from loomle_level.edits.removing import is_root_attachment, require_unused
+from loomle_level.edits.removing import is_root_attachment, require_unused, take_out
 from loomle_level.edits.rules import INVALID, note_construction, note_geometry, refusal, why_stays
 from loomle_level.edits.session import ACTOR_ORDER, COMPONENT_ORDER
 from loomle_level.edits.spawning import OBJECTS, has_own_descriptor, why_not_placed
 from loomle_level.model.actors import Actor, Component
 from loomle_level.model.classes import ACTOR, SCENE_COMPONENT, ActorClass
 from loomle_level.model.transforms import RELATIVE
-from loomle_level.model.uses import Uses
+from loomle_level.model.uses import Use, Uses, actor_using
 
 Patch = PatchRequest[Any]
 _PLACE = ("AttachParent", "AttachSocketName", *RELATIVE.values())
@@ -36,11 +36,15 @@ def reconstruct(patch: Patch, actor: Actor, class_name: str) -> None:
     _require_fit(actor, cls, is_replaced)
     stale = [each for each in actor.components if _is_stale(each, cls, is_replaced)]
     names = {each.name.lower() for each in stale}
-    uses = [use for use in Uses(level).of(actor) if not is_root_attachment(actor, use)] if stale or is_replaced else []
+    spawned = [child for each in stale if (child := level.actor_at(each.get("ChildActor")))]
+    found = Uses(level).of(actor) if stale or is_replaced else []
+    uses = [use for use in found if not is_root_attachment(actor, use) and actor_using(level, use) not in spawned]
     is_narrowed = is_replaced and not cls.reflection.is_a(cls.path, old.path)
-    require_unused(actor, [use for use in uses if use.component in names or (is_narrowed and not use.component)])
-    if spawner := next((each for each in stale if each.get("ChildActor")), None):
-        raise refusal(spawner, "it has spawned a child actor, which only the Editor can take back")
+    unfit = [use for use in uses if not use.component and is_narrowed and not _accepts(use, cls)]
+    require_unused(actor, unfit + [use for use in uses if use.component in names])
+    gone = {each for child in spawned for each in child.package.subtree(child.export)}
+    for child in spawned:
+        take_out(patch, child, [actor, *spawned])
     children = [child for child in level.attached.get(actor, ()) if child.root and child.root.parent in stale]
     for child in children:
         placing.attach(patch, child, None)
@@ -53,7 +57,7 @@ def reconstruct(patch: Patch, actor: Actor, class_name: str) -> None:
         loose.append(old_root)
     if actor.class_path != cls.path:
         _change_class(patch, actor, cls, is_replaced)
-    _drop(patch, export, stale)
+    _drop(patch, export, stale, gone)
     _follow_native_classes(export, cls)
     _unbind_events(export, cls)
     patch.opened.spawner.add_parts(export, cls)
@@ -90,6 +94,12 @@ def _require_fit(actor: Actor, cls: ActorClass, is_replaced: bool) -> None:
         raise refusal(actor, "no other class can take over what it holds; remove it, and place the other")
     if actor.file and (has_own_descriptor(cls) or has_own_descriptor(actor.cls)):
         raise refusal(actor, "only the Editor can describe it to World Partition")
+
+
+def _accepts(use: Use, cls: ActorClass) -> bool:
+    member = cls.reflection.property(use.user.class_path, use.property) if use.property else None
+    is_fit = member and member.type.element.target and cls.reflection.is_a(cls.path, member.type.element.target)
+    return bool(is_fit) or use.user.class_name == "GroupActor"
 
 
 def _is_stale(component: Component, cls: ActorClass, is_replaced: bool) -> bool:
@@ -155,8 +165,8 @@ def _is_kept(tag: uasset.Tag, old: ActorClass, new: ActorClass) -> bool:
     return (was.type, was.guid) == (now.type, now.guid)
 
 
-def _drop(patch: Patch, actor: Export, stale: list[Component]) -> None:
-    package, gone = actor.package, {each for it in stale for each in actor.package.subtree(it.export)}
+def _drop(patch: Patch, actor: Export, stale: list[Component], spawned: set[Export]) -> None:
+    package, gone = actor.package, spawned | {each for it in stale for each in actor.package.subtree(it.export)}
     for each in stale:
         patch.effect(f"removed: {each.label}", f"would remove: {each.label}")
     for export in (each for each in package.subtree(actor) if each not in gone) if gone else ():

@@ -1,5 +1,6 @@
 """Removing actors, and the components that were added to one."""
 
+from collections.abc import Container
 from contextlib import suppress
 from itertools import dropwhile
 from typing import Any
@@ -17,17 +18,21 @@ _MOST_USES_LISTED = 10
 
 def remove_actor(patch: Patch, actor: Actor) -> None:
     """Its child actors go too. Other actors that hang from it stay where they are."""
-    level, session = actor.level, patch.opened.editing
     if why := why_stays(actor, is_removal=True):
-        is_required = actor is level.settings or "Level Blueprint" in why
+        is_required = actor is actor.level.settings or "Level Blueprint" in why
         raise refusal(actor, why, *["validation.required_actor_protected"] * is_required)
+    take_out(patch, actor, patch.while_removing(_removed_in_this_run, lambda: _removed_in_this_run(patch)))
+
+
+def take_out(patch: Patch, actor: Actor, doomed: Container[object]) -> None:
+    """The `doomed` actors may use it, since they or those uses are about to go."""
+    level, session = actor.level, patch.opened.editing
     gone = [actor]
     for each in gone:
         spawned = (level.actor_at(component.get("ChildActor")) for component in each.components)
         gone += [child for child in spawned if child and child not in gone]
     loose = [child for each in gone for child in level.attached.get(each, ()) if child not in gone]
     uses = patch.while_removing(Uses, lambda: Uses(level))
-    doomed = patch.while_removing(_removed_in_this_run, lambda: _removed_in_this_run(patch))
     users = ((use, actor_using(level, use)) for each in gone for use in uses.of(each))
     found = (use for use, user in users if user not in gone and user not in doomed)
     require_unused(actor, [use for use in found if not is_root_attachment(actor, use)])
