@@ -59,7 +59,8 @@ def reconstruct(patch: Patch, actor: Actor, class_name: str) -> None:
         _change_class(patch, actor, cls, is_replaced)
     _drop(patch, export, stale, gone)
     _follow_native_classes(export, cls)
-    _unbind_events(export, cls)
+    if is_replaced:
+        _unbind_events(export, cls)
     patch.opened.spawner.add_parts(export, cls)
     if root := actor.root:
         if place:
@@ -187,7 +188,7 @@ def _follow_native_classes(actor: Export, cls: ActorClass) -> None:
 
 
 def _unbind_events(actor: Export, cls: ActorClass) -> None:
-    """Those that its Blueprint no longer handles."""
+    """Those that its new class does not handle."""
     handlers = {function for _, _, function in cls.bound_events}
     for export in actor.package.children(actor):
         for tag in [it for it in export.properties if it.type.name.startswith("Multicast")]:
