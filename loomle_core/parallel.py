@@ -113,6 +113,6 @@ def _become_helper() -> None:
             parent.join()
             os._exit(1)
 
-    gc.set_threshold(100_000)  # as `loomle` does
+    gc.set_threshold(100_000)  # start-up leaves nothing to collect
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=outlive_nobody, daemon=True).start()

@@ -10,8 +10,8 @@ from loomle_core.cli.windows import as_typed, naming_broken_pipes
 
 
 def main() -> None:
-    # Start-up makes many objects that all stay alive. Collecting at the default rate would only slow it.
-    gc.set_threshold(100_000)
+    # Start-up makes over 100,000 objects that all stay alive. Collecting them would only slow it.
+    gc.set_threshold(300_000)
     atexit.register(gc.freeze)  # nor need they be collected on the way out
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by whoever started us

@@ -1,6 +1,6 @@
 """Everything that the plugins declared for one Domain."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from loomle_core.contract.domain import Domain
@@ -11,12 +11,16 @@ from loomle_core.contract.palette import Palette
 class Declarations:
     """Of two declarations that fit a subject, the earlier one wins."""
 
-    def __init__(self, domain: Domain, sets: Sequence[Operations], palettes: Sequence[Palette]) -> None:
+    def __init__(self, domain: Domain, sets: Sequence[Operations], palettes: Callable[[], Sequence[Palette]]) -> None:
         self.domain = domain
-        self.palettes = palettes
+        self._palettes = palettes
         self.queries = [query for each in sets for query in each.queries]
         self.edits = [edit for each in sets for edit in each.edits]
         self.field_sources = [source for each in sets for source in each.field_sources]
+
+    @property
+    def palettes(self) -> Sequence[Palette]:
+        return self._palettes()
 
     def is_terminal(self, verb: str) -> bool:
         return verb == "save" or any(edit.terminal and edit.verb == verb for edit in self.edits)

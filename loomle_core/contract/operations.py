@@ -161,7 +161,16 @@ class Operations:
         return _adding(
             self.queries,
             lambda run: QueryOperation(
-                name, about, run, on, details, show, columns or {}, notices_edits, files_only, page_size
+                name,
+                about,
+                run,
+                on,
+                details,
+                show,
+                {} if columns is None else columns,
+                notices_edits,
+                files_only,
+                page_size,
             ),
         )
 

@@ -1,6 +1,7 @@
 """The operations that a Domain gains by having Palette providers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from heapq import merge
 from operator import itemgetter
 from typing import Any
@@ -18,13 +19,32 @@ _COLUMNS = {
 }
 
 
-def operations_for(palettes: Sequence[Palette]) -> Operations:
-    operations = Operations()
-    columns = _COLUMNS | {name: column for palette in palettes for name, column in palette.columns.items()}
+class _Columns(Mapping[str, Column]):
+    """Asking for them loads the Palettes, which most requests do without."""
+
+    def __init__(self, palettes: Callable[[], Sequence[Palette]]) -> None:
+        self._palettes = palettes
+
+    @cached_property
+    def _all(self) -> dict[str, Column]:
+        return _COLUMNS | {name: column for palette in self._palettes() for name, column in palette.columns.items()}
+
+    def __getitem__(self, name: str) -> Column:
+        return self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+
+def operations_for(palettes: Callable[[], Sequence[Palette]]) -> Operations:
+    operations, columns = Operations(), _Columns(palettes)
 
     @operations.collection("palette_entries", "What can be created, best match first.", show=_show, columns=columns)
     def search(request: QueryRequest[Any], opened: OpenTarget) -> Iterable[Entry]:
-        return (entry for _, entry in merge(*(palette.ranked(request) for palette in palettes), key=itemgetter(0)))
+        return (entry for _, entry in merge(*(palette.ranked(request) for palette in palettes()), key=itemgetter(0)))
 
     @operations.query("palette", "One entry in full.", details=("schema",))
     def read(request: QueryRequest[Any], opened: OpenTarget) -> None:

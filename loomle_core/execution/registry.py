@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -75,7 +75,7 @@ class Registry:
 
         for name in self.domains:
             try:
-                self.declarations(name)
+                _ = self.declarations(name).palettes
                 Grammar(self._fragments(name), cache_dir()).check()
                 self.card(name)
             except Exception as error:
@@ -96,7 +96,7 @@ class Registry:
         for done, (name, domain) in enumerate(self.domains.items()):
             report_progress("Loading", done, len(self.domains))
             with suppress(SalError):
-                self.declarations(name)
+                _ = self.declarations(name).palettes
             # Parsers are built, and their patterns compiled, as texts need them.
             for text in (f"t = target {{domain: {name}}}\nquery t", *domain.examples):
                 report_progress("Loading", done, len(self.domains))
@@ -115,8 +115,8 @@ class Registry:
             domain = self.domain(name)
             self._fragments(name)  # a plugin whose syntax is left out adds no operations either
             sets = self._operations(name)
-            palettes = [each for answer in self._additions("loomle_palettes", name) for each in answer.value]
-            sets += [palette.operations_for(palettes)] if palettes else []
+            palettes = cache(partial(self._items_of, "loomle_palettes", name))
+            sets += [palette.operations_for(palettes)] if domain.palettes or palettes() else []
             self._declarations[name] = Declarations(domain, [*sets, *builtin.operations_for(sets)], palettes)
         return self._declarations[name]
 
@@ -125,7 +125,9 @@ class Registry:
         from loomle_core.sal.dialects import Dialect
         from loomle_core.sal.language import Language  # lark takes a while to import
 
-        dialects = {name: Dialect(domain.target, self._fragments(name)) for name, domain in self.domains.items()}
+        dialects = {
+            name: Dialect(domain.target, partial(self._fragments, name)) for name, domain in self.domains.items()
+        }
         return Language(dialects, cache_dir())
 
     @cached_property
@@ -253,6 +255,9 @@ class Registry:
         """What each plugin adds to a Domain. Among equals, the plugin that defines the Domain comes first."""
         answers = [each for each in self._hooks.call(hook, domain=domain) if (each.plugin, domain) not in self._barred]
         return sorted(answers, key=lambda each: (each.priority, each.plugin is not self._owners[domain]))
+
+    def _items_of(self, hook: str, domain: str) -> list[Any]:
+        return [each for answer in self._additions(hook, domain) for each in answer.value]
 
     def _owner_first(self, answers: Iterable[Answer], domain: str) -> list[Answer]:
         return sorted(answers, key=lambda each: each.plugin is not self._owners[domain])

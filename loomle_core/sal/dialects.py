@@ -9,8 +9,8 @@ from typing import NamedTuple
 from lark import Token
 
 from loomle_core.sal.diagnostics import SalError
-from loomle_core.sal.forms import Fragment, Role, Rule
-from loomle_core.sal.grammar import Grammar
+from loomle_core.sal.forms import Role, Rule
+from loomle_core.sal.grammar import Fragments, Grammar
 from loomle_core.sal.lines import STRING_PATTERN, Line
 from loomle_core.sal.model import BoundTarget, Form, Target
 from loomle_core.sal.scope import Scope
@@ -23,7 +23,7 @@ _DOMAIN_FIELD = re.compile(rf"{STRING_PATTERN}|\bdomain\s*+:\s*+(\w+)")
 
 class Dialect(NamedTuple):
     spec: TargetSpec
-    fragments: tuple[Fragment, ...] = ()
+    fragments: Fragments = ()
 
 
 class ForeignForm(SalError):

@@ -33,8 +33,12 @@ def _core_rules() -> list[Rule]:
     return read_rules(Fragment(CORE, _own_file("core.lark")))
 
 
+Fragments = Sequence[Fragment] | Callable[[], Sequence[Fragment]]
+"""A function is called only once the grammar is used."""
+
+
 class Grammar:
-    def __init__(self, fragments: Sequence[Fragment] = (), cache_dir: Path | None = None) -> None:
+    def __init__(self, fragments: Fragments = (), cache_dir: Path | None = None) -> None:
         self._fragments = fragments
         self._cache_dir = cache_dir
 
@@ -42,7 +46,7 @@ class Grammar:
     def rules(self) -> list[Rule]:
         """Every form. A fragment may replace one of the core's, but not another plugin's."""
         rules = {(rule.role, rule.kind): rule for rule in _core_rules()}
-        for fragment in self._fragments:
+        for fragment in self._fragments() if callable(self._fragments) else self._fragments:
             for rule in read_rules(fragment):
                 earlier = rules.get((rule.role, rule.kind))
                 if earlier and earlier.plugin != CORE and earlier.spellings != rule.spellings:
