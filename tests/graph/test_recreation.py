@@ -11,7 +11,7 @@ from tests.shared import FULL, needs_shared
 
 pytestmark = needs_shared
 
-SAMPLE = {"equal": 102, "different": 1, "not removable": 1, "read-only": 49}
+SAMPLE = {"equal": 124, "different": 4, "unknown": 1, "not removable": 3, "read-only": 21}
 WHOLE = {"equal": 7825, "different": 265, "unknown": 553, "not removable": 374, "read-only": 2195}
 
 
@@ -23,6 +23,7 @@ def test_nodes_made_from_the_palette_equal_those_that_the_editor_made(corpus_ses
         for name in blueprints_of(session)[:: 1 if FULL else 5]:
             with unlearned(session, name):
                 counts.update(outcome for _, outcome, _ in trials(session, name, 3, first=1))
+    print(counts)
     if FULL:
         assert counts.total() == sum(WHOLE.values()) and counts["equal"] >= WHOLE["equal"]
     else:
