@@ -46,9 +46,10 @@ save
 
 def test_real_states_and_transitions_are_removed_and_made_again(tmp_path):
     everything = sorted((CORPUS / "projects").iterdir()) + sorted((CORPUS / "plugins").iterdir())
-    counts = report(list(measure(everything if FULL else [CORPUS / "projects" / "NecromancersTeaParty"], tmp_path)))
+    sample = [CORPUS / "projects" / name for name in ("NecromancersTeaParty", "OpenRPGQuests")]
+    counts = report(list(measure(everything if FULL else sample, tmp_path)))
     assert counts == (
-        {"states": (228, 238), "transitions": (327, 343)} if FULL else {"states": (4, 4), "transitions": (6, 6)}
+        {"states": (228, 238), "transitions": (327, 343)} if FULL else {"states": (8, 8), "transitions": (10, 10)}
     )
 
 

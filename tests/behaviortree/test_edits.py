@@ -1,8 +1,10 @@
 import random
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
+from loomle_behaviortree.model import conditions
 from loomle_core.api import Guid, property_types
 from loomle_core.testing import check_card, check_domain
 from tests.asset.making import BLUEPRINT, create, empty_project
@@ -123,6 +125,16 @@ def test_a_simple_parallel_has_a_pin_for_each_child(wolf):
 )
 def test_what_unreal_would_not_run_is_refused(wolf, line, code, cause):
     assert cause in repr(wolf.patch(WOLF, line, refused=code))
+
+
+def test_an_enum_whose_numbers_are_unknown_needs_both_even_for_its_first_entry(wolf, monkeypatch):
+    key = 'append t.Keys = {EntryName: "Result", KeyType: {type: Enum, EnumName: "EBTNodeResult"}}'
+    learned = SimpleNamespace(entries=[SimpleNamespace(name="Succeeded", label="", value=None)])
+    monkeypatch.setattr(conditions, "enum_of", lambda workspace, key: learned)
+    lines = key, f'set {SEEN}.BlackboardKey = "Result"', f'set {SEEN}.StringValue = "Succeeded"'
+    assert "Give both" in repr(wolf.patch(WOLF, *lines, refused=INVALID))
+    wolf.commit(WOLF, *lines, f"set {SEEN}.IntValue = 0")
+    assert instance_of(wolf.saved(BT), "BTDecorator_Blackboard")["StringValue"] == "Succeeded"
 
 
 def test_an_enum_is_tested_by_value_and_by_name(wolf):

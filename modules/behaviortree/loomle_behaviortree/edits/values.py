@@ -128,19 +128,19 @@ def _complete_condition(
             message = f"{node.label}: a test of the {key.type} key `{key.name}` ignores `{name}`."
             raise SalError(_INVALID, message, supported=list(used))
     if len(used) == 3:
-        _match_entry(workspace, node, key, by_name="StringValue" in written)
+        _match_entry(workspace, node, key, written)
     store_test(workspace, instance, key)
 
 
-def _match_entry(workspace: Workspace, node: Node, key: Key, by_name: bool) -> None:
+def _match_entry(workspace: Workspace, node: Node, key: Key, written: Collection[str]) -> None:
     """An enum's entry is stored by value and by name."""
     instance, enum = node.instance, conditions.enum_of(workspace, key)
     assert instance
     name, number = instance.properties.get("StringValue", ""), instance.properties.get("IntValue", 0)
-    by_name = by_name and bool(name)
+    by_name = "StringValue" in written and bool(name)
     entries = [each for each in enum.entries if each.value is not None] if enum else []
     if not entries:
-        if by_name and (number or "IntValue" in instance.properties or not enum or not enum.entries):
+        if by_name and (number or "IntValue" in written or not enum or not enum.entries):
             return
         message = f"{node.label}: the entries of the enum of `{key.name}` are not known."
         raise SalError(_INVALID, message, suggestion="Give both `StringValue` and `IntValue`.")
