@@ -7,6 +7,7 @@ from loomle_core.package.export_text.context import Observed, StructMember
 from loomle_core.package.export_text.syntax import parse_tree
 from loomle_core.package.export_text.unnamed import from_guid
 from loomle_core.package.fields import has_readable_fields, read_fields, rename_field, write_fields
+from loomle_core.package.identity import give_actor_guid
 from loomle_core.package.instanced_meshes import empty_instances
 from loomle_core.package.level_tails import LevelTail, ModelTail, Polygon, PolysTail, WorldTail
 from loomle_core.package.objects import Ref
@@ -58,6 +59,7 @@ __all__ = [
     "external_folder",
     "external_package",
     "from_guid",
+    "give_actor_guid",
     "has_readable_fields",
     "list_custom_version",
     "parse_tree",

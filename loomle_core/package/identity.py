@@ -10,6 +10,7 @@ from .codec.header import package_source
 from .codec.summary import Summary, pack_streams
 from .errors import PackageError
 from .objects import Export
+from .property_types import GUID
 from .values import Guid, SoftPath
 from .versions import NEWEST, OLDEST_WRITABLE, Release, Version
 from .walk import contents, replace_leaves
@@ -33,6 +34,14 @@ class Identity:
     @classmethod
     def of(cls, summary: Summary) -> Identity:
         return cls(summary.package_name, summary.source, summary.persistent_guid, summary.localization_id)
+
+
+def give_actor_guid(actor: Export) -> None:
+    """Before 4.26 an actor has none."""
+    if actor.package.version.engine >= (4, 26):
+        actor.properties.set(
+            "ActorGuid", GUID, Guid.new(actor.name), before=("ActorLabel", "BlueprintCreatedComponents")
+        )
 
 
 def new_summary(name: str, engine: Release) -> Summary:

@@ -5,7 +5,9 @@ import struct
 import pytest
 
 from loomle_core.testing import Session, copy_project, new_project
-from tests.level.real_maps import actors_in, load, target
+from tests.level.real_maps import actors_in, contents_of, load, target
+from tests.level.replaying import current, place
+from tests.level.test_placing import change_file
 from tests.shared import CORPUS, needs_shared
 
 
@@ -46,6 +48,31 @@ def test_a_placed_blueprint_has_its_overlaps_bound(tmp_path):
     session.commit(target(name), f'Again = {{palette: "level.actor:{real.class_path}"}}', "add Again")
     ours = next(each for each in session.saved(name).exports if each.properties.get("ActorLabel") == "Again")
     assert events_of(ours) == events_of(real)
+
+
+@needs_shared
+def test_a_placed_timeline_is_the_real_one(tmp_path):
+    source = CORPUS / "projects/VRExpPluginExample427"
+    session, name = Session(copy_project(source, tmp_path / "Game")), "/Game/VirtualRealityBP/Maps/MotionControllerMap"
+    real = session.saved(name).exports_of("TimelineComponent".__eq__)[0]
+    (key,) = place(session, name, [real.outer])
+    ours, theirs = (contents_of(each)[f".{real.name}"] for each in (current(session, name)[key], real.outer))
+    assert "TheTimeline" in theirs and ours == theirs
+
+
+@pytest.mark.parametrize("cls", ["/Script/Foliage.InstancedFoliageActor", "/Script/Engine.Brush"])
+def test_what_the_editor_builds_can_only_be_labelled_and_filed(arena, cls):
+    def change_class(package):
+        actor = next(each for each in package.exports if each.properties.get("ActorLabel") == "Built")
+        actor.cls = package.import_object(cls)
+
+    arena.place(Built='Actor"')
+    change_file(arena, arena.name, change_class)
+    arena.refuse("validation.field_read_only", "set t.Built.location.X = 5")
+    for line in ("invoke t.Built Duplicate()", "remove t.Built", 'invoke t.Built ReplaceWith(type: "PointLight")'):
+        assert "only the Editor" in arena.refuse("capability.operation_unavailable", line)
+    arena.commit('set t.Built.FolderPath = "Set"', 'set t.Built.ActorLabel = "Ground"')
+    assert arena.stored("Ground").properties["FolderPath"] == "Set"
 
 
 def test_simulating_physics_makes_a_mesh_movable(arena):

@@ -24,6 +24,7 @@ def new_blueprint(arena, parent="Actor"):
     [
         ("DecalActor", "NewDecalComponent"),
         ("Emitter", "ParticleSystemComponent0"),
+        ("LevelSequenceActor", "SceneComp"),
         ("NiagaraActor", "NiagaraComponent0"),
         ("RectLight", "LightComponent0"),
         ("TriggerSphere", "CollisionComp"),

@@ -31,7 +31,7 @@ NATIVE = (
     "StaticMeshActor SkeletalMeshActor PointLight SpotLight DirectionalLight SkyLight SkyAtmosphere VolumetricCloud"
 )
 NATIVE += " ExponentialHeightFog PlayerStart CameraActor TextRenderActor TargetPoint AmbientSound TriggerBox Actor"
-NATIVE += " RectLight DecalActor Emitter NiagaraActor TriggerSphere SceneCapture2D CineCameraActor"
+NATIVE += " RectLight DecalActor Emitter NiagaraActor TriggerSphere SceneCapture2D CineCameraActor LevelSequenceActor"
 
 
 def report(title, outcomes):

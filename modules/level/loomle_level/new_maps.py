@@ -63,8 +63,7 @@ def _build(new: NewAsset) -> None:
 
 
 def _name_actor(actor: Export, label: str) -> Export:
-    if actor.package.version.engine >= (4, 26):
-        actor.properties.set("ActorGuid", property_types.GUID, Guid.new(label))
+    uasset.give_actor_guid(actor)
     actor.properties.set("ActorLabel", property_types.STR, label)
     return actor
 

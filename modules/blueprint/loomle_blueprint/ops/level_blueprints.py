@@ -4,7 +4,7 @@ from loomle_blueprint.edits.registry_tags import write_tags
 from loomle_blueprint.model import Blueprint
 from loomle_blueprint.ops import new_blueprints
 from loomle_blueprint.ops.new_blueprints import LEVEL_SCRIPT_ACTOR
-from loomle_core.api import OBJECT, ComponentTail, Export, Guid, SalError, Workspace, property_types, reflected, uasset
+from loomle_core.api import OBJECT, ComponentTail, Export, SalError, Workspace, property_types, reflected, uasset
 
 _LEVEL_ORDER = ("LevelScriptActor", "LevelBuildDataId", "MapBuildData", "WorldSettings")
 
@@ -47,8 +47,7 @@ def _add_script_actor(level: Export, blueprint: Blueprint) -> Export:
     actor = package.add_export(package.unique_name(level, cls.name), cls, level, flags=Export.TRANSACTIONAL)
     if package.version.engine >= (5, 0):
         actor.tail = ComponentTail()
-    if package.version.engine >= (4, 26):
-        actor.properties.set("ActorGuid", property_types.GUID, Guid.new("actor"))
+    uasset.give_actor_guid(actor)
     actor.properties.set("ActorLabel", property_types.STR, blueprint.name + "0" * (package.version.engine >= (5, 0)))
     return actor
 

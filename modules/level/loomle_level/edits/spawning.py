@@ -39,6 +39,7 @@ _METHOD = enum(f"{ENGINE}EComponentCreationMethod")
 # Their descriptors have fields of their own, which Unreal would read past the end of a plain one.
 _OWN_DESCRIPTORS = ("WaterBody", "WaterZone", "PartitionActor")
 _GUESSED_EXTENT = (100.0, 100.0, 100.0)
+_BINDING_OVERRIDES = "/Script/MovieScene.MovieSceneBindingOverrides"  # real ones store nothing after their tags
 _EDITOR_ONLY = ("ArrowComponent", "BillboardComponent")
 _NOT_PLACED = {
     "Brush": "it needs a brush shape; `invoke` Duplicate on a volume of this class, and scale the copy",
@@ -110,8 +111,7 @@ class Spawner:
             name = name or level.package.unique_name(level.export, class_name)
             export = level.workspace.add_object(level.export, name, cls.path, **self.tail_for(cls))
         self.add_parts(export, cls)
-        if export.package.version.engine >= (4, 26):
-            export.properties.set("ActorGuid", property_types.GUID, Guid.new("actor"), before=ACTOR_ORDER[2:])
+        uasset.give_actor_guid(export)
         actor = Actor(level, export.name, export.package.name if level.is_external else "")
         patch.opened.editing.enlist(actor)
         return actor
@@ -162,6 +162,8 @@ class Spawner:
         tail = {"tail": package.copy_value(template.tail)} if template and is_shown and _is_blank(template) else {}
         if template and template.tail and template.tail == _no_instances(template, template.package):
             tail = {"tail": empty} if (empty := _no_instances(template, package)) else {}
+        if class_path == _BINDING_OVERRIDES:
+            tail = {"tail": None}
         export = self.level.workspace.add_object(outer, name, class_path, flags, **tail)
         if not isinstance(export.tail, Opaque):
             self._first[package, class_path] = export.cls, uasset.deep_copy(export.tail)
