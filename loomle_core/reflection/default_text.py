@@ -1,11 +1,11 @@
 """A variable's DefaultValue. It is export text, except that vectors, rotators and transforms are bare numbers."""
 
-import math
 import re
 from dataclasses import replace
 from typing import Any
 
 from ..package import InstancedStruct, MapValue, Properties, PropertyType, SetValue, export_text, float_text
+from .transforms import quaternion, rotator_angles
 
 _TRIPLES = {"Vector": ("X", "Y", "Z"), "Rotator": ("Pitch", "Yaw", "Roll")}
 _NUMBER = r"\s*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)f?\s*"
@@ -58,26 +58,3 @@ def _bare(members: Properties) -> str:
 
 def _members(names: Any, values: Any) -> str:
     return f"({','.join(f'{name}={value}' for name, value in zip(names, values, strict=True))})"
-
-
-def quaternion(pitch: float, yaw: float, roll: float) -> tuple[float, float, float, float]:
-    """X, Y, Z and W of a rotator."""
-    halves = (math.radians(angle) / 2 for angle in (pitch, yaw, roll))
-    (sp, cp), (sy, cy), (sr, cr) = ((math.sin(half), math.cos(half)) for half in halves)
-    return (
-        cr * sp * sy - sr * cp * cy,
-        -cr * sp * cy - sr * cp * sy,
-        cr * cp * sy - sr * sp * cy,
-        cr * cp * cy + sr * sp * sy,
-    )
-
-
-def rotator_angles(x: float, y: float, z: float, w: float) -> tuple[float, float, float]:
-    """Pitch, yaw and roll in degrees."""
-    size = x * x + y * y + z * z + w * w or 1
-    sine = 2 * (z * x - w * y) / size
-    if abs(sine) > 1 - 1e-12:  # straight up or down, where yaw and roll are one turn
-        return math.copysign(90, sine), math.degrees(2 * math.atan2(z, w)), 0
-    yaw = math.atan2(2 * (w * z + x * y), size - 2 * (y * y + z * z))
-    roll = math.atan2(-2 * (w * x + y * z), size - 2 * (x * x + y * y))
-    return math.degrees(math.asin(sine)), math.degrees(yaw), math.degrees(roll)

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loomle_blueprint.edits.transforms import Transform
 from loomle_blueprint.model import named
 from loomle_core.api import reflected
 from loomle_core.package.snapshot import PlainView
@@ -285,12 +284,11 @@ def triples(low, high):
     return st.tuples(*[st.floats(low, high)] * 3)
 
 
-transforms = st.builds(
-    Transform, triples(-1000, 1000), triples(-180, 180).map(lambda each: reflected.quaternion(*each)), triples(0.1, 10)
-)
+transforms = st.builds(reflected.Transform, triples(-1000, 1000), triples(-180, 180), triples(0.1, 10))
 
 
 @given(transforms, transforms)
 def test_a_relative_transform_leads_back_to_the_same_place(child, parent):
-    for found, expected in zip(child.relative_to(parent).under(parent), child, strict=True):
-        assert found == pytest.approx(expected, abs=1e-6)
+    back = child.within(parent).in_world(parent)
+    for point in ((0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)):
+        assert back.point_in_world(point) == pytest.approx(child.point_in_world(point), abs=1e-4)

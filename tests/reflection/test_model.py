@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from loomle_core.api import SalError, from_pin_type, pin_type_text, reflected
 from loomle_core.reflection.conversion import detached_import, to_pin_type, to_property_type
+from loomle_core.reflection.transforms import quaternion
 
 ACTOR = "/Script/Engine.Actor"
 elements = st.sampled_from(
@@ -55,8 +56,8 @@ def test_texts_are_those_of_the_spec():
 
 @given(st.sampled_from([-90, 90]) | st.floats(-89, 89), st.floats(-180, 180), st.floats(-180, 180))
 def test_a_rotation_survives_its_angles(pitch, yaw, roll):
-    before = reflected.quaternion(pitch, yaw, roll)
-    after = reflected.quaternion(*reflected.rotator_angles(*before))
+    before = quaternion(pitch, yaw, roll)
+    after = quaternion(*reflected.rotator_angles(*before))
     assert math.isclose(abs(sum(a * b for a, b in zip(before, after, strict=True))), 1)
 
 

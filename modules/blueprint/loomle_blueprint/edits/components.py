@@ -4,7 +4,6 @@ from typing import Any
 
 from loomle_blueprint.edits.scene import PLACEMENT, SCENE_COMPONENT, Scene
 from loomle_blueprint.edits.templates import TEMPLATE_FLAGS, TEMPLATE_SUFFIX, add_template, values_of
-from loomle_blueprint.edits.transforms import Transform
 from loomle_blueprint.model import Blueprint, Component
 from loomle_blueprint.model.inherited import AnyComponent, InheritedComponent, NativeComponent
 from loomle_blueprint.model.storage import append, store, take_out
@@ -73,11 +72,11 @@ def attach(component: Component, parent: AnyComponent | None, is_new: bool = Fal
     _list(component)
 
 
-def place(request: Request[Any], component: Component, transform: Transform) -> None:
+def place(request: Request[Any], component: Component, transform: reflected.Transform) -> None:
     """Write a relative transform, leaving alone the parts that it does not change."""
     assert component.template
     old = Scene(request, component.blueprint).relative(component)
-    parts = [(each.location, reflected.rotator_angles(*each.rotation), each.scale) for each in (old, transform)]
+    parts = [(each.location, reflected.rotator_angles(*each.quaternion), each.scale) for each in (old, transform)]
     for name, before, after in zip(PLACEMENT, *parts, strict=True):
         if any(abs(a - b) > 1e-5 for a, b in zip(before, after, strict=True)):
             kind = property_types.ROTATOR if name == "RelativeRotation" else VECTOR
@@ -97,7 +96,7 @@ def make_root(request: Request[Any], component: Component, old_root: Component) 
     _list(component)
     component.properties.remove("AttachToName")
     # A root's location and rotation are those of its actor.
-    place(request, component, Transform(scale=Scene(request, component.blueprint).relative(component).scale))
+    place(request, component, reflected.Transform(scale=Scene(request, component.blueprint).relative(component).scale))
     if old_root.is_default_root:
         for child in old_root.children:
             attach(child, component)

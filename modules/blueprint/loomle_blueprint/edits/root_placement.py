@@ -5,10 +5,9 @@ from typing import Any
 
 from loomle_blueprint.edits.components import attach
 from loomle_blueprint.edits.scene import PLACEMENT, Scene
-from loomle_blueprint.edits.transforms import Transform
 from loomle_blueprint.model import Component
 from loomle_blueprint.model.inherited import AnyComponent, NativeComponent
-from loomle_core.api import PatchRequest, SalError
+from loomle_core.api import PatchRequest, SalError, reflected
 
 OFFSETS = PLACEMENT[:2]
 
@@ -24,7 +23,7 @@ class NewRoot:
 
 
 def has_offset(scene: Scene, component: AnyComponent) -> bool:
-    return scene.relative(component)._replace(scale=(1, 1, 1)) != Transform()
+    return scene.relative(component)._replace(scale=(1, 1, 1)) != reflected.Transform()
 
 
 def keep_offset(request: PatchRequest[Any], component: AnyComponent, new_root: NewRoot | None) -> None:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from loomle_blueprint.edits.templates import values_of
-from loomle_blueprint.edits.transforms import Transform, Vector
 from loomle_blueprint.model import Blueprint, Component, ancestors
 from loomle_blueprint.model.inherited import AnyComponent, InheritedComponent, NativeComponent, inherited_components
 from loomle_core.api import Export, Request, Values, fold, reflected
@@ -81,23 +80,23 @@ class Scene:
             return f"{parent.name} exists only in the Editor, and {child.name} does not"
         return None
 
-    def placement_under(self, component: Component, parent: AnyComponent) -> Transform | None:
+    def placement_under(self, component: Component, parent: AnyComponent) -> reflected.Transform | None:
         """The relative transform that leaves the component where it is. None when that cannot be worked out."""
         old, new = self.chain(component), self.chain(parent)
         shared = [each for each in old if each in new]
         # Only a shared ancestor's scale and rotation can matter, and then only where they shear.
-        start = self._compose(shared, Transform()) or Transform()
+        start = self._compose(shared, reflected.Transform()) or reflected.Transform()
         here, there = (self._compose([each for each in chain if each not in shared], start) for chain in (old, new))
-        return here.relative_to(there) if here and there else None
+        return here.within(there) if here and there else None
 
-    def relative(self, component: AnyComponent) -> Transform:
+    def relative(self, component: AnyComponent) -> reflected.Transform:
         values = values_of(self.request, component)
         location, rotation, scale = (
             _triple(values, name, unset) for name, unset in zip(PLACEMENT, (0, 0, 1), strict=True)
         )
-        return Transform(location, reflected.quaternion(*rotation), scale)
+        return reflected.Transform(location, rotation, scale)
 
-    def _compose(self, chain: list[AnyComponent], start: Transform) -> Transform | None:
+    def _compose(self, chain: list[AnyComponent], start: reflected.Transform) -> reflected.Transform | None:
         for each in reversed(chain):
             node, values = _node_of(each), values_of(self.request, each)
             socket = node.get("AttachToName") if node else _value(values, "AttachSocketName")
@@ -106,7 +105,7 @@ class Scene:
             # A constructor may have placed it.
             if node is None and not all(values.find(name) and values.effective(name).is_certain for name in PLACEMENT):
                 return None
-            start = self.relative(each).under(start)
+            start = self.relative(each).in_world(start)
         return start
 
     def _native(self, object_name: str) -> AnyComponent | None:
@@ -131,7 +130,7 @@ def _value(values: Values, name: str) -> Any:
     return values.effective(name).value if values.find(name) else None
 
 
-def _triple(values: Values, name: str, unset: float) -> Vector:
+def _triple(values: Values, name: str, unset: float) -> reflected.Triple:
     x, y, z = [tag.value for tag in stored] if (stored := _value(values, name)) else [unset] * 3
     return x, y, z
 

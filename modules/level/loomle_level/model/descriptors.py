@@ -86,8 +86,8 @@ class Descriptor:
         if self.release >= _WITH_LOCAL_BOUNDS:
             # The box lies along the world's axes, and is stored as a transform relative to the actor's.
             box = _centre_and_extent(_around(corners))
-            at, turn, extent = Transform(triple(box[:3]), scale=triple(box[3:])).within(actor)
-            self.bounds = struct.pack("<10di", *at, *reflected.quaternion(*turn), *map(abs, extent), 1) * 2
+            placed = Transform(triple(box[:3]), scale=triple(box[3:])).within(actor)
+            self.bounds = struct.pack("<10di", *placed.location, *placed.quaternion, *map(abs, placed.scale), 1) * 2
         elif self.release >= _WITH_TWO_BOXES:
             self.bounds = struct.pack("<6dB", *_around(corners), 1) * 2
         else:

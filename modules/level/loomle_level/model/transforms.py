@@ -1,82 +1,20 @@
-"""Transforms as a details panel shows them, and how attachment combines them."""
+"""The properties that hold a component's transform, and boxes."""
 
 from collections.abc import Iterable
 from itertools import product
-from typing import NamedTuple
 
 from loomle_core.api import reflected
 
-Triple = tuple[float, float, float]
-Quaternion = tuple[float, float, float, float]
+Transform = reflected.Transform
+Triple = reflected.Triple
+triple = reflected.triple
 
 RELATIVE = {"location": "RelativeLocation", "rotation": "RelativeRotation", "scale": "RelativeScale3D"}
 ABSOLUTE = {"location": "bAbsoluteLocation", "rotation": "bAbsoluteRotation", "scale": "bAbsoluteScale"}
 MEMBERS = {"location": ("X", "Y", "Z"), "rotation": ("Pitch", "Yaw", "Roll"), "scale": ("X", "Y", "Z")}
-_DIGITS = 9  # below this lies only the noise of trigonometry
-
-
-def triple(numbers: Iterable[float]) -> Triple:
-    first, second, third = numbers
-    return first, second, third
+IDENTITY = Transform()
 
 
 def box_corners(centre: Iterable[float], extent: Iterable[float]) -> list[Triple]:
     ends = ((middle - half, middle + half) for middle, half in zip(centre, extent, strict=True))
     return [triple(corner) for corner in product(*ends)]
-
-
-def _tidy(numbers: Iterable[float]) -> Triple:
-    return triple(round(number, _DIGITS) + 0.0 for number in numbers)
-
-
-def _product(left: Quaternion, right: Quaternion) -> Quaternion:
-    (a, b, c, d), (x, y, z, w) = left, right
-    return (
-        d * x + a * w + b * z - c * y,
-        d * y - a * z + b * w + c * x,
-        d * z + a * y - b * x + c * w,
-        d * w - a * x - b * y - c * z,
-    )
-
-
-def _inverse(turn: Quaternion) -> Quaternion:
-    return -turn[0], -turn[1], -turn[2], turn[3]
-
-
-def _rotated(turn: Quaternion, point: Triple) -> Triple:
-    return _product(_product(turn, (*point, 0.0)), _inverse(turn))[:3]
-
-
-class Transform(NamedTuple):
-    location: Triple = (0.0, 0.0, 0.0)
-    rotation: Triple = (0.0, 0.0, 0.0)
-    """Pitch, yaw and roll in degrees."""
-    scale: Triple = (1.0, 1.0, 1.0)
-
-    @property
-    def quaternion(self) -> Quaternion:
-        return reflected.quaternion(*self.rotation)
-
-    def point_in_world(self, point: Triple) -> Triple:
-        turned = _rotated(self.quaternion, triple(a * b for a, b in zip(point, self.scale, strict=True)))
-        return _tidy(a + b for a, b in zip(turned, self.location, strict=True))
-
-    def point_within(self, point: Triple) -> Triple:
-        offset = triple(a - b for a, b in zip(point, self.location, strict=True))
-        turned = _rotated(_inverse(self.quaternion), offset)
-        return _tidy(a / b if b else 0.0 for a, b in zip(turned, self.scale, strict=True))
-
-    def in_world(self, parent: "Transform") -> "Transform":
-        """Where this relative transform lies, given its parent's."""
-        rotation = reflected.rotator_angles(*_product(parent.quaternion, self.quaternion))
-        scale = (a * b for a, b in zip(self.scale, parent.scale, strict=True))
-        return Transform(parent.point_in_world(self.location), _tidy(rotation), _tidy(scale))
-
-    def within(self, parent: "Transform") -> "Transform":
-        """The reverse of `in_world`."""
-        rotation = reflected.rotator_angles(*_product(_inverse(parent.quaternion), self.quaternion))
-        scale = (a / b if b else 0.0 for a, b in zip(self.scale, parent.scale, strict=True))
-        return Transform(parent.point_within(self.location), _tidy(rotation), _tidy(scale))
-
-
-IDENTITY = Transform()
