@@ -52,6 +52,7 @@ def test_a_camera_shake_has_the_parent_of_its_release(tmp_path, release, path):
     parent = f"ParentClass: {path.partition('.')[2]}"
     saved = create(empty_project(tmp_path, release), "/Game/New", BLUEPRINT, "blueprint", parent)
     assert class_tail(saved).super.path == f"/Script/{path}"
+    assert bool(class_tail(saved).flags & 0x800000) == (release >= "4.27")  # HasInstancedReference: it has a pattern
 
 
 def test_an_animation_blueprint_lives_in_a_mesh_and_names_the_module_of_its_pins(tmp_path):

@@ -267,7 +267,7 @@ def _class_traits(workspace: Workspace, parent: reflected.Definition) -> reflect
         more, named_config = _INHERITED.get(each.path, (0, ""))
         flags, config = flags | more | each.flags & _INHERITABLE, named_config or each.config or config
         if learned := reflected.saved_classes().traits(each.path):
-            flags, config, within = flags | learned.flags, learned.config, learned.within
+            flags, config, within = CLASS.CompiledFromBlueprint | learned.flags, learned.config, learned.within
     above = None if parent.is_native else blueprint_in(workspace.read(parent.path.partition(".")[0]))
     if above and (tail := above.class_tail):
         flags, config = flags | tail.flags & (_INHERITABLE | CLASS.HasInstancedReference), tail.config
