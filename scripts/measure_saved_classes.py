@@ -152,8 +152,6 @@ def palette_of(group: str, release: Release, scratch: Path) -> str:
 
 def create(kind: Kind, scratch: Path) -> Package | Outcome:
     name = short_name(kind.name)
-    if kind.group in _HOSTS and f':{kind.name}"' not in palette_of(kind.group, kind.release, scratch):
-        return Outcome(NOT_OFFERED, "The Palette does not list it.")
     with empty_project(kind.release, scratch) as session:
         if kind.group == "node":
             return create_node(session, name)
@@ -177,6 +175,10 @@ class Measure:
             for kind in kinds_in(file, self.evidence):
                 self.real[kind].append(file)
                 self.shown[repository_of(file.project)].add(kind)
+        hosted = (kind for kind in self.real if kind.group in _HOSTS)
+        self.unlisted = {
+            each for each in hosted if f':{each.name}"' not in palette_of(each.group, each.release, scratch)
+        }
         self._tried: dict[Kind, list[tuple[set[str], object, Outcome]]] = defaultdict(list)
 
     def cases(self) -> Iterator[tuple[Kind, Outcome]]:
@@ -189,6 +191,8 @@ class Measure:
 
     def outcome(self, kind: Kind) -> Outcome:
         """A kind is created anew unless it was with the same facts about each class in its file."""
+        if kind in self.unlisted:
+            return Outcome(NOT_OFFERED, "The Palette does not list it.")
         for keys, facts, outcome in self._tried[kind]:
             if facts == self._facts_about(keys, kind.release):
                 return outcome
