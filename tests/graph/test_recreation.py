@@ -12,7 +12,7 @@ from tests.shared import FULL, needs_shared
 pytestmark = needs_shared
 
 SAMPLE = {"equal": 124, "different": 4, "unknown": 1, "not removable": 3, "read-only": 21}
-WHOLE = {"equal": 7825, "different": 265, "unknown": 553, "not removable": 374, "read-only": 2195}
+WHOLE = {"equal": 8954, "different": 310, "unknown": 577, "not removable": 440, "read-only": 933}
 
 
 @pytest.mark.covers("graph.patch.add", "graph.patch.remove", "graph.patch.connect")
