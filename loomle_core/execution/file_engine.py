@@ -171,6 +171,7 @@ class FileEngine:
                 for name in sorted(self.domains_used or (self._registry.domains if is_known else ())):
                     if prepare := self._registry.domain(name).prepare:
                         prepare(workspace)
+                workspace.index.refresh()  # opening many files makes the watcher look at every folder, once
 
     def keep_texts(self) -> None:
         """The same for `search`. It takes longest, and so comes last."""

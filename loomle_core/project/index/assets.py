@@ -144,15 +144,18 @@ class AssetIndex(IndexSync):
     def keep_texts(self, basis: str, read: Callable[[str, str], bytes | None], texts_in: index_texts.TextsIn) -> None:
         """Store what `read` gives for the name and file of each package that has not been tried. It can be resumed."""
 
-        def keep(db: sqlite3.Connection) -> None:
+        def keep(db: sqlite3.Connection) -> bool:
+            has_read = False
             while found := index_texts.next_group(db, basis):
-                group, rows = found
+                (group, rows), has_read = found, True
                 for row in rows:
                     index_texts.store(db, basis, row, read(row.package, row.file(self._contents or {})))
                 with writing(db):
                     index_texts.store_lines(db, basis, group, texts_in)
+            return has_read
 
-        self._ask_words(keep)
+        if self._ask_words(keep):
+            self.refresh()  # opening many files makes the watcher look at every folder, once
 
     def _ask_words(self, question: Callable[[sqlite3.Connection], T]) -> T:
         engine = tuple(f"/{mount.name}/" for mount in self._project.mounts.current() if mount.is_engine)
