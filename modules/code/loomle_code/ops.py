@@ -1,11 +1,14 @@
-"""The Query and the Patch statement `code`."""
+"""The Query and the Patch statement `code`. Every Blueprint request loads this, so it imports the rest on first use."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from loomle_blueprint.api import Blueprint, Graph
 from loomle_core.api import Operations, PatchRequest, QueryRequest
-from loomle_graph.api import OpenGraph
+
+if TYPE_CHECKING:
+    from loomle_blueprint.api import Blueprint, Graph
 
 operations = Operations()
 
@@ -14,7 +17,7 @@ _MOST_KEPT = 32
 
 
 def _subjects(opened: Any) -> tuple[Blueprint, Graph | None]:
-    return (opened.graph.blueprint, opened.graph) if isinstance(opened, OpenGraph) else (opened.blueprint, None)
+    return (opened.graph.blueprint, opened.graph) if opened.target.domain == "graph" else (opened.blueprint, None)
 
 
 @operations.query("code", "The logic in Python syntax: all, or one graph, event or function.", files_only=True)
