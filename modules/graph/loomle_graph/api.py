@@ -4,12 +4,10 @@ from loomle_graph.edits.placement import store_position
 from loomle_graph.model.node_graph import BlueprintGraph
 from loomle_graph.palette.lookup import entry_spec, member_spec, members_called, palette_id
 from loomle_graph.palette.menu import Menu
-from loomle_graph.target import OpenGraph
 
 __all__ = [
     "BlueprintGraph",
     "Menu",
-    "OpenGraph",
     "entry_spec",
     "member_spec",
     "members_called",
