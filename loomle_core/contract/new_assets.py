@@ -41,13 +41,16 @@ class NewAsset:
     def is_typed(self) -> bool:
         return self.class_path != UNTYPED
 
-    def start(self, cls: str = "") -> Export:
-        """Add a package in the format of the project's release, and return its asset, still without properties."""
+    def start(self, cls: str = "", newest: Release = NEWEST) -> Export:
+        """Add a package in the format of the project's release, and return its asset, still without properties.
+
+        A project that is later than `newest` gets that release's format, which its Editor opens.
+        """
         workspace = self.patch.workspace
         if workspace.unreal_plugins.is_off(self.package_name):
             message = f"The plugin {self.package_name.split('/')[1]} is off, so Unreal would not load the asset."
             raise self.refusal(message, suggestion='Give it "Enabled": true in the .uproject file.')
-        package = Package.new(self.package_name, self._release())
+        package = Package.new(self.package_name, min(self._release(), newest))
         workspace.create(package)
         package.metadata.set(None, "PackageLocalizationNamespace", package.identity.localization_id)
         flags = Export.PUBLIC | Export.STANDALONE | Export.TRANSACTIONAL

@@ -191,11 +191,13 @@ def remake_nodes(session, path):
         refs = {}
         lines = [line for at in chosen for line in remade(nodes[at], shown[id_of(nodes[at])], at == ("root", 0), refs)]
         made = try_patch(session, path, lines)
+        if not isinstance(made, str) and stored(made)["asset"] != wanted["asset"]:
+            made = "the asset's own properties would differ"
         if isinstance(made, str):
             half = len(chosen) // 2
             return attempt(chosen[:half]) | attempt(chosen[half:]) if half else {chosen[0]: f"refused: {made}"}
         ours, old = stored(made), {id_of(node) for node in graph_nodes(made)}
-        assert ours["asset"] == wanted["asset"] and old.isdisjoint(id_of(nodes[at]) for at in chosen)
+        assert old.isdisjoint(id_of(nodes[at]) for at in chosen)
         return {at: ", ".join(differences(ours.get(at, {}), wanted[at])) or None for at in chosen}
 
     return attempt(list(nodes)) if nodes else {}

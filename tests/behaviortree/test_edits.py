@@ -1,9 +1,11 @@
 import random
+import re
 from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
 
+from loomle_behaviortree.checks import check_structure
 from loomle_behaviortree.model import conditions
 from loomle_core.api import Guid, property_types
 from loomle_core.testing import check_card, check_domain
@@ -291,3 +293,50 @@ def test_a_game_that_runs_another_tree_is_told_of(wolf):
     assert "the game runs another tree" in wolf.query(WOLF, "tree").text
     assert "now runs the graph's" in repr(wolf.patch(WOLF, "set t.Selector.Wait.WaitTime = 3"))
     assert "another tree" not in wolf.query(WOLF, "tree").text
+
+
+def test_an_edit_does_not_stop_a_tree_whose_root_was_cut_in_the_editor(wolf):
+    def cut(package):
+        (root,) = package.exports_of("BehaviorTreeGraphNode_Root".__eq__)
+        root.pins[0].links.pop().node.pins[0].links.clear()
+
+    rewrite(wolf, cut)
+    change = "set t.Unlinked.Selector.Wait.WaitTime = 3"
+    assert "still runs it" in repr(wolf.patch(WOLF, change, refused=PLACE))
+    wolf.patch(WOLF, "move t.Unlinked.Selector to t.Unlinked", dry_run=True)
+    wolf.commit(WOLF, change, "move t.Unlinked.Selector to t")
+    assert runs(wolf.saved(BT)) == ["BTComposite_Selector", HUNT, "BTTask_Wait"]
+
+
+def test_two_pictures_of_one_subtree_decorator_share_an_id(wolf):
+    wolf.commit(WOLF, add("a", "Loop", "to t.Selector.Wait"), add("b", "Loop", "to t.Selector.Hunt.MoveTo"))
+
+    def inject(package):
+        shared = Guid.new("shared")
+        for node in graph_nodes(package):
+            if node.properties.get("ClassData", {}).get("ClassName") == "BTDecorator_Loop":
+                node.properties.set("bInjectedNode", property_types.BOOL, True)
+                node.properties["NodeGuid"] = shared
+
+    rewrite(wolf, inject)
+    with wolf.workspace() as workspace:
+        assert "behavior_tree.unique_id" not in {each.code for each in check_structure(workspace, wolf.saved(BT))}
+    assert {len(id) for id in re.findall(r'id: "([^"]+)"', wolf.query(WOLF, "tree").text)} == {8}
+
+
+def test_a_project_newer_than_any_real_tree_gets_a_tree_with_everyday_nodes(tmp_path):
+    session = empty_project(tmp_path / "New", "5.8")
+    create(session, BB, BLACKBOARD, "blackboard")
+    create(session, BT, TREE, "behavior_tree", f'BlackboardAsset: "{BB}"')
+    switches = ("bAllowPartialPath", "bRequireNavigableEndLocation", "bProjectGoalLocation")
+    fields = ", ".join(['BlackboardKey: "SelfActor"', *(f"{name}: false" for name in switches)])
+    session.commit(WOLF, add("top", "Sequence", ""), add("go", "MoveTo", "to top", fields), add("z", "Wait", "to top"))
+    saved = session.saved(BT)
+    assert saved.version.engine == (5, 7)
+    assert runs(saved) == ["BTComposite_Sequence", "BTTask_MoveTo", "BTTask_Wait"]
+    # As BT_SO_NPC of SouthBegonia/Demo_UE_SmartObject holds them.
+    stored = [
+        (tag.name, tag.type.type_name, tag.value.get("DefaultValue"))
+        for tag in instance_of(saved, "BTTask_MoveTo").tags[:3]
+    ]
+    assert stored == [(name, "ValueOrBBKey_Bool", False) for name in switches]

@@ -19,7 +19,8 @@ def check_structure(workspace: Workspace, package: Package) -> Iterator[Finding]
             return
         path = tree.export.path
         for fault in objects.tree_faults(tree):
-            yield Finding(f"behavior_tree.{fault.rule}", fault.message, path)
+            if fault.rule != "unique_id" or not fault.view.get("bInjectedNode"):  # each has its original's id
+                yield Finding(f"behavior_tree.{fault.rule}", fault.message, path)
         for each in runtime.derive(tree):
             if not each.is_saved:
                 message = f"The game would not run what the graph shows: `{each.name}` of {each.owner.name} differs."

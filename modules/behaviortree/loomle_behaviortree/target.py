@@ -65,6 +65,7 @@ class OpenTree(ObjectTarget[Tree], HasKeys):
         self._old_faults: dict[Node, list[Fault]] = {}
         self._written: dict[Node, set[str]] = {}
         self._new: set[Node] = set()
+        self._moved: set[Node] = set()
         self._unplaced: dict[Branch, None] = {}
         self._names: dict[objects.ChildList[Any], dict[Node, str]] = {}
         self._is_edited = self._was_stale = False
@@ -155,6 +156,7 @@ class OpenTree(ObjectTarget[Tree], HasKeys):
             raise SalError(self.place_code, f"It cannot be moved: {self.why_not_remove(view)}.")
         self.watch(view, view.parent, *(view.decorators if isinstance(view, Branch) else ()))
         self._watch_owner(position)
+        self._moved.add(view)
         super().move(patch, view, position)
 
     def insert(self, patch: Patch, view: View, position: objects.Position) -> None:
@@ -197,12 +199,23 @@ class OpenTree(ObjectTarget[Tree], HasKeys):
                     if node in self._new and (unset := values.unset_keys()):
                         message = f"{node.label} has no key in `{'`, `'.join(unset)}`, so Unreal may pick the first."
                         patch.out.warn("validation.value_overridden", message)
+            self._require_linked_top()
             if self._was_stale:
                 message = "The game ran another tree than the graph showed. It now runs the graph's."
                 patch.out.warn("validation.value_overridden", message)
             layout.arrange(self.top, [each for each in self._unplaced if each.exists])
             runtime.rebuild(self.top)
         return super().conclude(patch, operations)
+
+    def _require_linked_top(self) -> None:
+        """The game still runs a top node whose link the Editor has cut. No other edit may stop that in passing."""
+        for top in () if self.top.children.stored else self.top.unlinked:
+            if top.instance and top.instance is self.top.get("RootNode") and top not in self._moved:
+                message = (
+                    f"The Root is not linked to {top.label}, though the game still runs it. An edit would stop it."
+                )
+                hint = f"Add `move @{top.id[:_SHORT_ID]} to t` to link it, or `to t.Unlinked` to stop it."
+                raise SalError(self.place_code, message, suggestion=hint)
 
     def reports(self, change: Mapping[str, Any]) -> bool:
         name = str(change.get("property", "")).partition("[")[0]
@@ -212,8 +225,8 @@ class OpenTree(ObjectTarget[Tree], HasKeys):
 
     @cached_property
     def _has_short_ids(self) -> bool:
-        ids = [each.id[:_SHORT_ID] for each in self.top.nodes]
-        return len(set(ids)) == len(ids)
+        ids = {each.id for each in self.top.nodes}
+        return len({each[:_SHORT_ID] for each in ids}) == len(ids)
 
     def printed_fields(self, request: Request[Any], view: Node, full: bool) -> Mapping[str, object]:
         """Without `full`, only the values that differ from the class's."""

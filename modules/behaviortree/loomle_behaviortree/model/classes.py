@@ -8,32 +8,33 @@ from loomle_core.api import PackageError, SalError, Workspace, reflected, uasset
 
 NODE_KINDS: tuple[type[Node], ...] = (Composite, Task, Decorator, Service)
 _SHOWN = {
-    "BTComposite_Selector": ((4, 22), (5, 7)),
-    "BTComposite_Sequence": ((4, 22), (5, 7)),
-    "BTComposite_SimpleParallel": ((4, 25), (5, 4)),
-    "BTDecorator_Blackboard": ((4, 22), (5, 7)),
+    "BTComposite_Selector": ((4, 21), (5, 7)),
+    "BTComposite_Sequence": ((4, 21), (5, 7)),
+    "BTComposite_SimpleParallel": ((4, 21), (5, 4)),
+    "BTDecorator_Blackboard": ((4, 21), (5, 7)),
     "BTDecorator_CheckGameplayTagsOnActor": ((5, 4), (5, 4)),
     "BTDecorator_ConditionalLoop": ((5, 1), (5, 4)),
-    "BTDecorator_Cooldown": ((4, 25), (5, 7)),
+    "BTDecorator_Cooldown": ((4, 24), (5, 7)),
     "BTDecorator_DoesPathExist": ((5, 3), (5, 5)),
     "BTDecorator_ForceSuccess": ((4, 25), (5, 7)),
     "BTDecorator_IsAtLocation": ((4, 25), (5, 6)),
-    "BTDecorator_Loop": ((4, 25), (5, 7)),
+    "BTDecorator_Loop": ((4, 21), (5, 7)),
     "BTDecorator_TimeLimit": ((4, 25), (5, 7)),
     "BTService_DefaultFocus": ((4, 22), (5, 7)),
     "BTService_RunEQS": ((5, 4), (5, 4)),
     "BTTask_MakeNoise": ((5, 0), (5, 0)),
-    "BTTask_MoveTo": ((4, 22), (5, 7)),
-    "BTTask_PlayAnimation": ((4, 25), (5, 1)),
+    "BTTask_MoveTo": ((4, 21), (5, 7)),
+    "BTTask_PlayAnimation": ((4, 23), (5, 1)),
     "BTTask_PlaySound": ((5, 4), (5, 6)),
     "BTTask_RotateToFaceBBEntry": ((4, 25), (5, 7)),
-    "BTTask_RunBehavior": ((5, 3), (5, 4)),
-    "BTTask_RunEQSQuery": ((4, 22), (5, 7)),
+    "BTTask_RunBehavior": ((4, 21), (5, 4)),
+    "BTTask_RunEQSQuery": ((4, 21), (5, 7)),
     "BTTask_SetKeyValueBool": ((5, 6), (5, 6)),
-    "BTTask_Wait": ((4, 22), (5, 7)),
+    "BTTask_Wait": ((4, 21), (5, 7)),
     "BTTask_WaitBlackboardTime": ((4, 23), (5, 4)),
 }
 """The first and the last release whose public files have the node."""
+NEWEST_SHOWN = max(last for _, last in _SHOWN.values())
 
 
 def saved_trees(workspace: Workspace, name: str) -> Iterator[Tree]:

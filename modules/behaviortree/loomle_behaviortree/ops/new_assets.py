@@ -5,6 +5,7 @@ from typing import Any
 
 from loomle_behaviortree.edits.keys import add_self_key
 from loomle_behaviortree.model.blackboard import BLACKBOARD
+from loomle_behaviortree.model.classes import NEWEST_SHOWN
 from loomle_behaviortree.model.tree import TREE, Tree
 from loomle_behaviortree.ops.nodes import use_blackboard
 from loomle_core.api import Entry, NewAsset, Palette, Request, Values, asset_entry
@@ -21,7 +22,7 @@ class NewAssets(Palette):
 
 
 def _build_tree(new: NewAsset) -> None:
-    use_blackboard(new.patch, Tree(new.start()), new.text("BlackboardAsset"))
+    use_blackboard(new.patch, Tree(new.start(newest=NEWEST_SHOWN)), new.text("BlackboardAsset"))
 
 
 def _build_blackboard(new: NewAsset) -> None:
