@@ -107,3 +107,13 @@ def test_the_sample_pairs_replay(tmp_path):
             misses[pair.name] = [miss, *replay.refusals.values()]
     assert len(rows) == 4
     assert misses == {}
+
+
+def test_a_file_of_4_22_gets_nothing_of_a_later_release(session):
+    game, name = session("OpenRPGQuests"), "/Game/Demo/ThirdPersonStuff/Mannequin/Animations/ThirdPerson_AnimBP"
+    machine = f'target {{domain: graph, asset: "{name}", name: "Default"}}'
+    inertial = "set t.JumpStart_to_JumpLoop.LogicType = TLT_Inertialization"
+    assert "before Unreal 4.24" in repr(game.patch(machine, inertial, refused="validation.field_read_only"))
+    game.commit(machine, 'set t.JumpStart.StateEntered = "Jumped"')
+    (event,) = filter(None, (each.properties.get("StateEntered") for each in game.saved(name).exports))
+    assert [tag.name for tag in event] == ["NotifyName"]

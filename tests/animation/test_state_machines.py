@@ -250,3 +250,23 @@ def test_unreal_4_keeps_a_sync_group_beside_the_node(tmp_path):
     assert hero.outline("AnimGraph")["Sequence_Player"] == {"GroupName": "Jog"}
     (player,) = hero.saved().exports_of(forms.SEQUENCE_PLAYER.__eq__)
     assert (player.properties["SyncGroup"]["GroupName"], player.properties.get("Node")) == ("Jog", None)
+
+
+def test_a_rule_getter_times_only_a_player_of_the_state_that_is_left(hero, monkeypatch):
+    monkeypatch.setitem(forms._SEEN, forms.RULE_GETTER, "5.6")
+    rule = 'set t.Run_to_Idle.rule = "AnimationAsset_GetTimeFromEnd() < 0.1"'
+    hero.patch(rule, 'Sprint = {palette: "state", animation: "/Game/Sprint"}', "add Sprint")
+    assert "that Sprint does not play" in repr(hero.patch('set t.Run_to_Idle.from = "Sprint"', refused=INVALID))
+    hero.patch('set t.Run_to_Idle.from = "Sprint"', rule.replace("Run", "Sprint"), dry_run=True)
+    other = 'p = {palette: "sequence_player", animation: "/Game/Idle"}'
+    hero.patch(other, "add p p.Pose -> t.result.Result", graph="Run")
+    answer = hero.session.executor.patch(
+        f't = target {{domain: blueprint, asset: "{HERO}"}}\npatch t\ncompile', lambda: hero.session.project
+    )
+    assert "that Run does not play" in "".join(answer.blocks)
+    hero.patch(rule)
+    assert hero.outline()["Run_to_Idle"]["rule"] == 'AnimationAsset_GetTimeFromEnd("Idle") < 0.1'
+
+
+def test_inertialization_without_its_node_is_warned_of(hero):
+    assert "pose snaps" in repr(hero.patch("set t.Idle_to_Run.LogicType = TLT_Inertialization"))

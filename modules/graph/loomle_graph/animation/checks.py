@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from loomle_blueprint.api import Blueprint, Graph, Message, animation
+from loomle_blueprint.api import Blueprint, Graph, Message, Node, animation
 from loomle_core.api import Workspace, objects
-from loomle_graph.animation import machines
+from loomle_graph.animation import forms, machines
 from loomle_graph.animation.settings import AUTOMATIC
 
 
@@ -26,9 +26,27 @@ def check_machine(machine: Graph) -> Iterator[Message]:
         rule = animation.bound_graph(node.export)
         if rule and not node.get(AUTOMATIC) and is_never_true(Graph(rule, machine.blueprint)):
             yield Message("never_taken", "It is never taken. Give it a `rule`.", node, severity="warning")
+        if rule and node.class_name == animation.TRANSITION:
+            yield from _check_timed_players(node, Graph(rule, machine.blueprint))
     for alias in machine.nodes_of(animation.ALIAS):
         if animation.linked_nodes(alias.export, False) and not machines.is_single(alias):
             yield Message("alias_entered", "A transition enters it, so it must stand for exactly one state.", alias)
+
+
+def _check_timed_players(transition: Node, rule: Graph) -> Iterator[Message]:
+    """The compiler finds a Transition Rule Getter's player among those of the state that it has just compiled."""
+    state = animation.ends(transition.export)[0]
+    if state is None or transition.get("bSharedRules"):
+        return
+    for getter in rule.nodes_of(forms.RULE_GETTER, forms.GETTER):
+        player = getter.get("AssociatedAnimAssetPlayerNode") or getter.get("SourceNode")
+        is_used = (
+            player and player.class_name in animation.ASSET_MEMBERS and animation.linked_nodes(getter.export, True)
+        )
+        if is_used and player not in machines.players_in(state):
+            text = f"Its rule times a player that {animation.state_name(state)} does not play. Set `rule` again."
+            is_fatal = getter.class_name == forms.RULE_GETTER
+            yield Message("timed_player", text, transition, severity="error" if is_fatal else "warning")
 
 
 def is_never_true(rule: Graph) -> bool:

@@ -8,6 +8,7 @@ from loomle_graph.animation.settings import AUTOMATIC
 from loomle_graph.edits.editing import Patch
 
 _IGNORED = "validation.value_overridden"
+_INERTIAL = ("AnimGraphNode_Inertialization", "AnimGraphNode_DeadBlending")
 
 
 def conclude(patch: Patch, graph: Graph) -> None:
@@ -42,3 +43,8 @@ def _conclude_machine(patch: Patch, machine: Graph) -> None:
     for node in filter(touched.__contains__, machine.nodes_of(animation.TRANSITION)):
         if node.get("CustomBlendCurve") and not str(node.get("BlendMode")).endswith("Custom"):
             patch.out.warn(_IGNORED, "A CustomBlendCurve is used only with `BlendMode: Custom`.")
+        if str(node.get("LogicType")).endswith("Inertialization") and not node.package.exports_of(
+            _INERTIAL.__contains__
+        ):
+            message = "The pose snaps unless an Inertialization node follows this machine, and this Blueprint has none."
+            patch.out.warn(_IGNORED, message)

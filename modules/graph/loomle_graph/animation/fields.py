@@ -208,7 +208,9 @@ def _set_profile(patch: Patch, transition: Node, value: sal.Expr | None) -> None
 
 def _set_notify(name: str, patch: Patch, node: Node, value: sal.Expr | None) -> None:
     notify = "" if value is None else text_of(patch, value, "A notify's name")
-    event = Properties.of(NotifyName=(property_types.NAME, notify), Guid=(property_types.GUID, Guid.new(name)))
+    event = Properties.of(NotifyName=(property_types.NAME, notify))
+    if node.package.version.engine >= (4, 25):
+        event.set("Guid", property_types.GUID, Guid.new(name))
     store(
         node.export, name, struct("/Script/Engine.AnimNotifyEvent"), event if fold(notify) not in ("", "none") else None
     )

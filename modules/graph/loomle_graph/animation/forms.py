@@ -18,9 +18,9 @@ _SEEN = {
     **dict.fromkeys((ROOT, SEQUENCE_PLAYER, BLEND_SPACE_PLAYER, SLOT), _MACHINES),
     CACHED_POSE: _MACHINES,
     GETTER: _MACHINES.replace("4.24 4.25 ", ""),
-    RULE_GETTER: "4.22 4.24 4.25 4.26 4.27 5.0 5.1 5.3 5.4 5.5",
+    RULE_GETTER: "4.22 4.23 4.24 4.25 4.26 4.27 5.0 5.1 5.3 5.4 5.5",
     animation.CONDUIT: "4.26 5.0 5.1 5.3 5.4 5.5 5.6 5.7",
-    animation.ALIAS: "5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7",
+    animation.ALIAS: "5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7 5.8",
 }
 
 

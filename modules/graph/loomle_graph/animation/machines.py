@@ -141,6 +141,12 @@ def states(machine: Graph) -> list[Export]:
     return [each.export for each in machine.nodes_of(*animation.STATES)]
 
 
+def players_in(state: Export) -> list[Export]:
+    """The linked ones. The compiler drops the others."""
+    inside = (each for each in state.package.subtree(state) if each.class_name in animation.ASSET_MEMBERS)
+    return [each for each in inside if animation.linked_nodes(each, True)]
+
+
 def state_given(patch: Patch, value: sal.Expr) -> Node:
     """A state of the open machine, from a reference or its name."""
     given, machine = patch.plain(value), patch.opened.graph

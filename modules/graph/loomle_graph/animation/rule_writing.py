@@ -209,8 +209,7 @@ def getter_subject(rule: Graph, word: str, name: str | None) -> Export:
         each for each in animation.ends(owner.export)[:1] if is_plain and each and each.class_name == animation.STATE
     ]
     if kind == "player":
-        inside = (each for state in left for each in rule.package.subtree(state))
-        near = candidates = [each for each in inside if each.class_name in animation.ASSET_MEMBERS]
+        near = candidates = [each for state in left for each in machines.players_in(state)]
     else:
         near = left if kind == "state" else [machine.get("OwnerAnimGraphNode")]
         alike = rule.package.exports_of((animation.STATE if kind == "state" else animation.MACHINE).__eq__)

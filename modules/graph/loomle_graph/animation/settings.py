@@ -28,7 +28,8 @@ SETTINGS: dict[str, tuple[editing.Setting, ...]] = {
             "LogicType",
             byte_enum("/Script/Engine.ETransitionLogicType"),
             "ETransitionLogicType::TLT_StandardBlend",
-            choices=("TLT_StandardBlend", "TLT_Inertialization"),
+            (4, 24),  # which brought inertialization
+            ("TLT_StandardBlend", "TLT_Inertialization"),
         ),
     ),
 }
