@@ -8,6 +8,7 @@ from loomle_core.api import property_types, references, sal
 from loomle_widget.checks import check_widgets
 from tests.shared import CORPUS, FULL, needs_shared
 from tests.widget import remaking
+from tests.widget.test_compile import complaints
 from tests.widget.trees import GAUGE, INVALID, new
 
 FADE = ('Fade = {palette: "widget.animation"}', "add Fade", "set Fade.Text.RenderOpacity = [[0, 0], [0.5, 1]]")
@@ -297,6 +298,18 @@ def test_an_event_takes_a_function_with_its_pins_and_a_brush_a_texture(hud, memb
     hud.commit(bind("Icon", "OnMouseButtonDownEvent", "Pressed"))
     hud.commit(bind("Icon", "Brush", "Face"))
     assert bound(hud) == ["Icon.OnMouseButtonDownEvent <- Pressed()", "Icon.Brush <- Face"]
+
+
+def test_compile_finds_a_binding_that_no_longer_fits(hud, members):
+    hud.commit('Icon = {palette: "widget.class:Image"}', "add Icon after t.Text")
+    hud.commit(bind("Icon", "OnMouseButtonDownEvent", "Pressed"), bind("Icon", "Brush", "Face"))
+    assert complaints(hud) == []
+    hud.session.commit(members, 'invoke t.Face Retype(type: "bool")')
+    pressed = hud.session.target("graph", asset=hud.name, name="Pressed")
+    hud.session.commit(pressed, 'invoke t AddInputParameter(name: "Extra", type: "int")')
+    event, brush = complaints(hud)
+    assert "OnMouseButtonDownEvent takes a function" in event
+    assert "but Face is bool" in brush
 
 
 def test_a_track_on_a_bound_property_is_warned_of(hud, members):

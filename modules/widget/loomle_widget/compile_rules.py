@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from loomle_blueprint.api import Blueprint, Message, ancestors, class_of, native_ancestor
 from loomle_core.api import Workspace, objects, uasset
 from loomle_widget.model import WidgetClasses, animations_of, bindings_of, tree_of
+from loomle_widget.model.bindable import Source, bindable, why_unfit
 from loomle_widget.model.classes import BIND_KEYS
 
 _LIST_VIEW_BASE = "/Script/UMG.ListViewBase"
@@ -61,3 +62,20 @@ def binding_functions(workspace: Workspace, blueprint: Blueprint) -> Iterator[Me
         if is_bound and guid not in guids and not workspace.reflection.function(class_of(blueprint), name):
             place = f"{binding.widget_name}.{binding.property_name}"
             yield Message("missing_function", f"{place} is bound to the function {name}, which is gone. Add it again.")
+
+
+def binding_types(workspace: Workspace, blueprint: Blueprint) -> Iterator[Message]:
+    """A binding to a member of this Blueprint, whose type or pins may have changed since."""
+    tree, bindings = tree_of(blueprint), bindings_of(blueprint)
+    if not (tree and bindings):
+        return
+    reflection, own = workspace.reflection, class_of(blueprint)
+    members: list[Source] = [*reflection.properties(own), *reflection.functions(own)]
+    by_guid = {each.guid: each for each in members if each.guid}
+    for binding in (each for each in bindings if len(each.segments) == 1):
+        widget = tree.named(binding.widget_name)
+        source = by_guid.get(binding.record.get("MemberGuid") or binding.segments[0].get("MemberGuid"))
+        if widget and source and (takes := bindable(workspace, widget).get(binding.property_name)):
+            why = why_unfit(workspace, [source], f"{widget.name}.{binding.property_name}", takes)
+            if why:
+                yield Message("binding_type", why)

@@ -87,6 +87,6 @@ def loomle_extensions(point: str) -> Iterable[object]:
 
         yield widget_pictures
     if point == "blueprint.compile_rules":
-        from loomle_widget.compile_rules import binding_functions, bound_widgets, list_entries
+        from loomle_widget.compile_rules import binding_functions, binding_types, bound_widgets, list_entries
 
-        yield from (bound_widgets, list_entries, binding_functions)
+        yield from (bound_widgets, list_entries, binding_functions, binding_types)

@@ -18,54 +18,20 @@ from loomle_widget.edits.storage import put
 from loomle_widget.edits.tree_edit import TreeEdit, invalid
 from loomle_widget.edits.variables import refresh_variable
 from loomle_widget.model import Widget, bindings_of, bindings_on
-from loomle_widget.model.classes import USER_WIDGET, WIDGET
+from loomle_widget.model.bindable import Source, Takes, bindable, why_unfit
 from loomle_widget.values import INVALID
 
-Source = reflected.Property | reflected.Function
 GUID, NAME, STR = property_types.GUID, property_types.NAME, property_types.STR
-
-_COLORS = ("LinearColor", "SlateColor")
-_TAKES = {
-    "GetBool": ("bool",),
-    "GetFloat": ("float", "double"),
-    "GetInt32": ("int",),
-    "GetText": ("text",),
-    "GetLinearColor": _COLORS,
-    "GetSlateColor": _COLORS,
-    "GetSlateBrush": ("SlateBrush",),
-    "GetSlateVisibility": ("ESlateVisibility",),
-    "GetCheckBoxState": ("ECheckBoxState",),
-    "GetWidget": ("Widget",),
-}
-"""By the signature of a property's delegate, the types that can feed it."""
-_CONVERTED = {"text": ("string", "int", "float", "double"), "SlateBrush": ("Texture2D",)}
-"""What else a variable may hold."""
-
-
-def bindable(edit: TreeEdit, widget: Widget) -> dict[str, tuple[str, ...] | reflected.Function]:
-    """Its properties that can be bound, each with the types that it takes, and its events with their signatures."""
-    reflection, found = edit.classes.reflection, dict[str, tuple[str, ...] | reflected.Function]()
-    base = USER_WIDGET if widget.export.cls and widget.export.cls.class_name.startswith("WidgetBlueprint") else WIDGET
-    for member in (*reflection.properties(base), *reflection.properties(widget.class_path)):
-        signature = member.type.target.rpartition(":")[2].partition("__")[0]
-        if member.type.kind == "delegate" and member.name.endswith("Delegate") and signature in _TAKES:
-            found[member.name.removesuffix("Delegate")] = _TAKES[signature]
-        elif "IsBindableEvent" in member.meta and (event := reflection.signature(member.type)):
-            found[member.name] = event
-    return found
 
 
 def bind(edit: TreeEdit, widget: Widget, given: str, path: str) -> str:
     """`path` is a function, a variable, or a way through variables to either. Returns the property's name."""
-    known, blueprint = bindable(edit, widget), edit.tree.blueprint
+    known, blueprint = bindable(edit.patch.workspace, widget), edit.tree.blueprint
     name = next((each for each in known if fold(each) == fold(given)), None)
     if name is None:
         raise invalid(f"`{given}` of {widget.name} cannot be bound.", supported=list(known))
     steps = _resolve(edit, path)
-    if isinstance(takes := known[name], reflected.Function):
-        _require_handler(edit, [member for _, member in steps], f"{widget.name}.{name}", takes)
-    else:
-        _require_fit(edit, steps[-1][1], f"{widget.name}.{name}", takes)
+    _require_fit(edit, [member for _, member in steps], f"{widget.name}.{name}", known[name])
     for old in bindings_on(widget):
         if fold(old.property_name) == fold(name):
             drop_binding(edit.tree, old.record)
@@ -105,41 +71,19 @@ def _is_called(member: reflected.Property, word: str) -> bool:
     return fold(word) in (fold(member.name), fold(member.authored_name))
 
 
-def _require_fit(edit: TreeEdit, source: Source, place: str, types: tuple[str, ...]) -> None:
-    if isinstance(source, reflected.Property):
-        given, types = source.type, types + _CONVERTED.get(types[0], ())
-    elif [(each.name, each.is_output) for each in source.parameters] != [("ReturnValue", True)]:
-        raise invalid(f"To feed {place}, {source.name} must have no input, and one output named ReturnValue.")
-    elif not (source.is_pure or source.flags & reflected.FUNC.Const):
-        raise invalid(f"To feed {place}, {source.name} must be pure.")
-    else:
-        given = source.parameters[0].type
-    reflection = edit.classes.reflection
-    if given.kind == "object" and "Widget" in types:
-        fits = reflection.is_a(given.target, WIDGET) is not False
-    else:
-        fits = (given.target_name if given.kind in ("struct", "enum", "byte", "object") else given.kind) in types
-    if not fits:
-        raise invalid(f"{place} takes {' or '.join(types)}, but {source.name} is {reflection.cpp_text(given)}.")
-
-
-def _require_handler(edit: TreeEdit, path: list[Source], place: str, event: reflected.Function) -> None:
-    """An event is answered by one of the Blueprint's own functions, which need not be pure."""
-
-    def spelled(function: reflected.Function) -> list[str]:
-        text = edit.classes.reflection.cpp_text
-        return [
-            f"-> {each.name}: {text(each.type)}" if each.is_output else text(each.type) + "&" * each.is_reference
-            for each in function.parameters
-        ]
-
-    if path[1:] or not isinstance(path[0], reflected.Function) or spelled(path[0]) != spelled(event):
-        message = f"{place} takes a function of this Blueprint with the pins {', '.join(spelled(event))}."
-        passed = [each.type.target for each in event.parameters if each.is_reference]
+def _require_fit(edit: TreeEdit, path: list[Source], place: str, takes: Takes) -> None:
+    source, is_event = path[-1], isinstance(takes, reflected.Function)
+    if why := why_unfit(edit.patch.workspace, path, place, takes):
+        pins = takes.parameters if isinstance(takes, reflected.Function) else ()
+        passed = (each.type.target for each in pins if each.is_reference)
         hint = " ".join(
             f"For `&`: (PinCategory=struct,PinSubCategoryObject={each},bIsReference=True)" for each in passed
         )
-        raise invalid(message, suggestion=hint or None)
+        raise invalid(why, suggestion=hint or None)
+    if isinstance(source, reflected.Function) and not (
+        is_event or source.is_pure or source.flags & reflected.FUNC.Const
+    ):
+        raise invalid(f"To feed {place}, {source.name} must be pure.")
 
 
 def _records(edit: TreeEdit, widget: str, name: str, steps: list[tuple[str, Source]]) -> tuple[Properties, Properties]:
