@@ -191,10 +191,13 @@ class Values:
     def is_editable(self, member: Property) -> bool:
         """Whether a details panel would list it. One that only saved files have shown is taken to be."""
         if member.declared:
-            return bool(member.flags & CPF.Edit) or member.name.startswith(SWITCH_PREFIX)
+            is_listed = member.flags & CPF.Edit or member.name.startswith(SWITCH_PREFIX)
+            return bool(is_listed or derived_rules.saved_as(self, member))
         return member.type.kind not in DELEGATES and member.type.target_name != "PointerToUberGraphFrame"
 
     def why_read_only(self, member: Property) -> str | None:
+        if derived_rules.saved_as(self, member):
+            return None
         if why := derived_rules.why_derived(self, member) or why_unavailable(member, self.context.release):
             return why
         if member.flags & CPF.EditConst or not self.is_editable(member) or member.type.kind in DELEGATES:
@@ -276,6 +279,10 @@ class Values:
 
     def assign(self, member: Property, steps: Steps, tree: Any) -> bool:
         """`set` for plain Python data, without asking whether it is read-only. Every write passes through here."""
+        changes = [self._assign(each, steps, tree) for each in derived_rules.saved_as(self, member) or [member]]
+        return any(changes)
+
+    def _assign(self, member: Property, steps: Steps, tree: Any) -> bool:
         if found := self._instance_on(member, steps):
             values = self.of_instance(found[0])
             return values.assign(*values.writable(found[1]), tree)

@@ -318,6 +318,12 @@ def test_a_broken_member_leaves_the_rest(load, broken):
     assert source.gaps()[0].startswith("Source/Folder/Door.h:2: a UPROPERTY is skipped")
 
 
+def test_a_semicolon_may_follow_the_macro(load):
+    source = load("UCLASS() class UA : public UObject {\nUPROPERTY(EditAnywhere);\nint32 B; UFUNCTION() ; void F(); };")
+    cls = source.get("/Script/Game.A")
+    assert (list(named(cls.properties)), list(named(cls.functions)), source.gaps()) == (["B"], ["F"], [])
+
+
 @settings(max_examples=300)
 @given(st.integers(0, len(DOOR)), st.integers(0, 30), st.text("(){}<>;,:=&*#\"'/\\\né0 A", max_size=3))
 def test_a_header_caught_mid_edit_never_raises(at, cut, typed):

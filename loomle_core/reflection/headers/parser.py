@@ -45,6 +45,7 @@ _OWN_MACRO = re.compile(rb"\s*(?:(?:static|virtual|class|struct)\s+)?([A-Z][A-Z0
 _OPENING = re.compile(rb"[({;}]")
 _BITFIELD = re.compile(rb"(\s*(?:mutable\s+)?\w+\s+\w+\s*)(:\s*1\b)")
 _CONST = re.compile(rb"\s*const\b")
+_SEMICOLON = re.compile(rb"\s*;")  # Unreal accepts one after the macro
 _NAMESPACE = re.compile(rb"\s*namespace\s+(\w+)\s*\{")
 _ARGUMENT_EDGE = re.compile(rb"[<>(),]")
 _KINDS: dict[bytes, Kind] = {b"UCLASS": "class", b"USTRUCT": "struct", b"UINTERFACE": "interface"}
@@ -122,6 +123,7 @@ class _Reader:
         if is_delegate:
             self._undecorate(opening, end := after, removed)
         else:
+            after = stray.end() if (stray := _SEMICOLON.match(self.text.shape, after)) else after
             end, removed = self._extent(after, macro)
         try:
             if is_delegate:

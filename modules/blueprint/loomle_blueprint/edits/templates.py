@@ -39,8 +39,6 @@ BOOKKEEPING = {
 }
 """Saved on templates, but not among what a person edits."""
 
-MESH_NAMES = ("SkeletalMesh", "SkinnedAsset", "SkeletalMeshAsset")
-
 _INHERITABLE = 0x400000
 _RECORDS = array(struct("/Script/Engine.ComponentOverrideRecord"))
 
@@ -55,16 +53,15 @@ def set_value(request: Request[Any], subject: Configurable, path: sal.Steps, val
     """Write a property, or a part of one, making the Blueprint's override if it has none yet."""
     subject, path = _innermost(subject, path)
     values = values_of(request, subject)
-    meshes = _mesh_properties(values, path)
     try:
-        changed = [values.assign(mesh, path[1:], request.plain(value)) for mesh in meshes] or [values.set(path, value)]
+        changed = values.set(path, value)
     except SalError as error:
         if subject.template or error.diagnostics[0].code != values.read_only_code:
             raise
         # An instanced object is stored inside the override, so that must exist first.
         _add_override(request.workspace, subject)
         return set_value(request, subject, path, value)
-    if not any(changed):
+    if not changed:
         return False
     template = subject.template or _add_override(request.workspace, subject)
     template.properties = values.stored
@@ -73,9 +70,7 @@ def set_value(request: Request[Any], subject: Configurable, path: sal.Steps, val
 
 def reset_value(request: Request[Any], subject: Configurable, path: sal.Steps) -> bool:
     subject, path = _innermost(subject, path)
-    values = values_of(request, subject)
-    meshes = _mesh_properties(values, path)
-    return any([values.clear(each) for each in meshes] if meshes else [values.reset(path)])
+    return values_of(request, subject).reset(path)
 
 
 def archetypes_of(workspace: Workspace, subject: Configurable) -> list[reflected.Archetype | Export]:
@@ -124,16 +119,6 @@ def _innermost(subject: Configurable, path: sal.Steps) -> tuple[Configurable, sa
         if stored and isinstance(stored.value, Export) and stored.value in inside:
             return _innermost(inside[stored.value], path[length:])
     return subject, path
-
-
-def _mesh_properties(values: Values, path: sal.Steps) -> list[reflected.Property]:
-    """From 5.1 on, the details panel's SkeletalMeshAsset is never saved: it writes two other properties."""
-    is_mesh = str(path[0]).casefold() in map(str.casefold, MESH_NAMES)
-    return [values.require(name) for name in MESH_NAMES[:2]] if is_mesh and has_two_meshes(values) else []
-
-
-def has_two_meshes(values: Values) -> bool:
-    return bool(values.package and values.package.version.engine >= (5, 1) and all(map(values.find, MESH_NAMES[:2])))
 
 
 def _add_override(workspace: Workspace, subject: Configurable) -> Export:

@@ -62,12 +62,9 @@ def property_fields(patch: Patch, subject: Configurable) -> Iterator[Field]:
     leading_inside = {tag.name for tag in stored if not inside.isdisjoint(refs_in(tag.value))}
     values = templates.values_of(patch, subject)
     values.outer = values.outer or subject.blueprint.export  # stands in for the template that a write would add
-    meshes = templates.MESH_NAMES if templates.has_two_meshes(values) else ()
-    for name in meshes:
-        yield field(patch, name, "USkeletalMesh*", partial(write, name), partial(reset, name))
     if not isinstance(subject, Component) and values.find_exact(_SOCKET):
         yield Field(_SOCKET, "FName", why="the class that adds a component attaches it, so set `AttachToName` there")
-    for each in values.fields(exclude={*templates.BOOKKEEPING, *meshes, _SOCKET}):
+    for each in values.fields(exclude={*templates.BOOKKEEPING, _SOCKET}):
         why = None if each.name in leading_inside else each.why
         found = field(patch, each.name, each.type, partial(write, each.name), partial(reset, each.name), why, True)
         yield replace(found, elements=True)
