@@ -26,6 +26,9 @@ STREAMS = {
     "Render": Guid.parse("12F88B9F88754AFCA67CD90C383ABD29"),
     "Phys": Guid.parse("29E575DDE0A346279D10D276232CDCEA"),
     "Anim": Guid.parse("AF43A65D7FD3494798733E8ED9C1BB05"),
+    "Mobile": Guid.parse("B02B49B5BB2044E9A30432B752E40360"),
+    "Enterprise": Guid.parse("9DFFBCD6494F0158E22112823C92A888"),
+    "Chaos": Guid.parse("35F94A83E258406CA31809F59610247C"),
     "STI": Guid.parse("60C4F0DE8B264C34AA9372015DFF09CC"),
 }
 
@@ -48,16 +51,18 @@ RELEASES = tuple(_ROWS)
 OLDEST_WRITABLE, NEWEST = min(_ROWS), max(_ROWS)
 FIRST_WITH_FIELDS = (4, 25)
 # Releases whose Blueprints are edited, but in which no package is made. -1 is a stream that no file of it lists.
-_EARLY_COLUMNS = ("Fort", "Rel", "Fw", "Ed", "BP", "Render", "Phys", "Anim")
+_EARLY_COLUMNS = ("Fort", "Rel", "Fw", "Ed", "BP", "Render", "Phys", "Anim", "Mobile")
 _EARLY_ROWS: dict[Release, tuple[int, tuple[int, ...]]] = {
-    (4, 19): (516, (-1, -1, 33, 23, 10, 25, 16, -1)),
-    (4, 20): (516, (12, 17, 34, 24, 10, 26, 17, -1)),
-    (4, 21): (517, (17, 20, 34, 26, 10, 27, 17, -1)),
-    (4, 22): (517, (25, 20, 35, 30, 10, 28, 17, 2)),
-    (4, 23): (517, (27, 23, 35, 34, 10, 31, 17, 2)),
-    (4, 24): (518, (31, 28, 36, 37, 10, 36, 17, 2)),
+    (4, 19): (516, (-1, 13, 33, 23, 10, 25, 16, -1, 2)),
+    (4, 20): (516, (12, 17, 34, 24, 10, 26, 17, -1, 2)),
+    (4, 21): (517, (17, 20, 34, 26, 10, 27, 17, 2, 2)),
+    (4, 22): (517, (25, 20, 35, 30, 10, 28, 17, 2, 2)),
+    (4, 23): (517, (27, 23, 35, 34, 10, 31, 17, 2, 2)),
+    (4, 24): (518, (31, 28, 36, 37, 10, 36, 17, 2, 2)),
 }
 EARLY_RELEASES = tuple(_EARLY_ROWS)
+SETTLED_EARLY = frozenset(STREAMS[name] for name in (*_EARLY_COLUMNS, "Core", "Enterprise", "Chaos"))
+"""The streams that real Blueprints of those releases either number or do without."""
 NEWEST_UE4, NEWEST_UE5 = _ROWS[NEWEST][:2]
 # The last UE4 object version of each older release.
 _OLD_RELEASES = {

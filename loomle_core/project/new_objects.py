@@ -11,7 +11,7 @@ from loomle_core.package.codec import body
 from loomle_core.package.codec.stream import NameReader, Reader
 from loomle_core.package.encoding import Encoder
 from loomle_core.package.findings import Finding
-from loomle_core.package.versions import OLDEST_WRITABLE
+from loomle_core.package.versions import EARLY_RELEASES, OLDEST_WRITABLE
 from loomle_core.package.walk import property_lists
 from loomle_core.reflection.blueprints import Part
 from loomle_core.reflection.saved_classes import (
@@ -62,6 +62,10 @@ def add_object(
     package, outer = (place.package, place) if isinstance(place, Export) else (place, None)
     cls = workspace.reflection.reference(class_path, package)
     assert cls
+    if saved_classes().has_unknown_versions(kind_of(workspace, class_path).lineage, package.version.engine):
+        message = f"No real file shows the custom versions with which Unreal {package.version} saves a {cls.name}."
+        hint = "Add it in the Editor, or resave this asset with Unreal 4.25 or later."
+        raise SalError("capability.operation_unavailable", message, suggestion=hint)
     learned = _known_tail(workspace, class_path, package.version.engine) if tail is LEARNED else ""
     is_plain = _is_plain(body.new_tail(package.version.full_dialect, cls.name, flags))
     if is_plain and learned in (UNKNOWN, VARIES):
@@ -161,7 +165,8 @@ def _edited_structs(package: Package) -> set[str]:
     """Those in the objects that a Patch may have changed. Graph nodes have rules of their own."""
     edited = [each.properties for each in package.exports if each.is_decoded and not each.is_node]
     types = {tag.type for properties in property_lists(edited) for tag in properties}
-    return {key for type in types for key in structs_in(type)} if package.version.is_final else set()
+    has_known_numbers = package.version.is_final or package.version.engine in EARLY_RELEASES
+    return {key for type in types for key in structs_in(type)} if has_known_numbers else set()
 
 
 def _has_new_native_class(export: Export) -> bool:

@@ -29,6 +29,7 @@ _CPP_REFERENCES = {
     "lazyobject": "TLazyObjectPtr<{}>",
     "interface": "TScriptInterface<{}>",
 }
+_INT64_SINCE = (4, 22)
 _OBJECT_CLASSES = {"struct": "ScriptStruct", "enum": "Enum", "byte": "Enum", "delegate": "DelegateFunction"}
 _UNSEEN_OBJECT_CLASSES = {"struct": "UserDefinedStruct", "enum": "UserDefinedEnum", "byte": "UserDefinedEnum"}
 
@@ -217,6 +218,8 @@ class Reflection(Hierarchy):
         """Convert a type to a pin type for `package`. Its Refs are imported into a Patch's draft, and else detached."""
         if not fits_pin(type):
             raise SalError(CODE, f"A Blueprint cannot hold a value of the type {type.property_text}.")
+        if self.inputs.release < _INT64_SINCE and any(each.kind == "int64" for each in (type, *type.inner)):
+            raise SalError(CODE, "A Blueprint can hold an int64 only from Unreal 4.22 on.", suggestion="Use int.")
         return to_pin_type(type, self._release_of(package), lambda path, kind: self.reference(path, package, kind))
 
     def property_type(self, type: Type, package: Package | Release | None = None) -> PropertyType:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loomle_core.package import Export, Guid, Properties, PropertyType, Release, Tag
-from loomle_core.package.versions import EARLY_RELEASES, RELEASES, STREAMS, release_streams
+from loomle_core.package.versions import EARLY_RELEASES, RELEASES, SETTLED_EARLY, STREAMS, release_streams
 
 FILE = Path(__file__).with_name("catalog") / "generated" / "saved_classes.json"
 UNKNOWN, VARIES, ENDS_IN_GUID = "?", "*", "g"
@@ -105,8 +105,12 @@ class SavedClasses:
                 found[stream] = int(number)
         return found
 
+    def has_unknown_versions(self, lineage: Sequence[str], release: Release) -> bool:
+        """Whether it needs a custom version whose number in an early release no real file shows."""
+        return release in EARLY_RELEASES and not SETTLED_EARLY.issuperset(self.versions(lineage, RELEASES[0]))
+
     def tail(self, lineage: Sequence[str], release: Release) -> str:
-        """That of the nearest class with facts. Components and nodes saved the same from 4.19 to 4.25."""
+        """That of the nearest class with facts. Those with a fixed tail saved the same from 4.19 to 4.25."""
         return _at(next(self._each(lineage, "tails"), ""), RELEASES[0] if release in EARLY_RELEASES else release)
 
     def is_seen(self, key: str) -> bool:

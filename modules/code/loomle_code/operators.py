@@ -114,4 +114,5 @@ def _by_name(vocabulary: Vocabulary, operation: str, left: WireType, right: Wire
         for each in (left, right)
     ]
     names = ["".join(words), *words[:1] * (words[0] == words[1])]
+    names += ["DoubleDouble"] * ("FloatFloat" in names)  # an Unreal 4 file in an Unreal 5 project
     return next(filter(None, (function_named(vocabulary, f"{operation}_{name}") for name in names)), None)

@@ -32,6 +32,7 @@ def refresh_parent_tags(workspace: Workspace, blueprint: Blueprint) -> None:
     release, parent = blueprint.package.version.engine, blueprint.parent_class
     if parent:
         write_tags(blueprint, ParentClass=_typed(parent.class_path, parent.path, release))
+        write_tags(blueprint, ParentClassPackage=parent.path.partition(".")[0])  # up to 4.20
     if native := native_ancestor(workspace, blueprint):
         write_tags(blueprint, NativeParentClass=_typed("/Script/CoreUObject.Class", native, release))
 

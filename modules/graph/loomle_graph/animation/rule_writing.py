@@ -153,7 +153,8 @@ class _Writer:
         has_fraction = any(isinstance(each, float) for each in values) or any(
             each.category == "float" for each in types
         )
-        word = "Float" if has_fraction else _TYPE_WORDS.get(types[0].category, "")
+        real = "Double" if self._reflection.inputs.release >= (5, 0) else "Float"
+        word = real if has_fraction else _TYPE_WORDS.get(types[0].category, "")
         return self._library(_MATH, f"{operation}_{word}{word}", list(values))
 
     def _class_of(self, target: Pin | None) -> str:
