@@ -334,5 +334,5 @@ def test_a_binding_that_unreal_would_not_compile_is_refused(hud, members):
 def test_real_animations_and_bindings_are_made_again(tmp_path):
     folders = [CORPUS / "samples/widget-animation", CORPUS / "projects/TutorialStateTree/Content/Variant_Shooter/UI"]
     counts = remaking.report(remaking.measure(*remaking.files_below(*[CORPUS] if FULL else folders), tmp_path))
-    whole = {"tracks": (28, 30), "animations": (8, 11), "bindings": (44, 49), "pairs": (2, 3)}
+    whole = {"tracks": (30, 30), "animations": (9, 11), "bindings": (44, 49), "pairs": (2, 3)}
     assert counts == (whole if FULL else {"tracks": (9, 9), "animations": (6, 7), "bindings": (0, 0), "pairs": (2, 2)})

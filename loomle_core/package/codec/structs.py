@@ -176,6 +176,20 @@ def _bag(d: Dialect, overridable: bool = False) -> Codec:
     return gated(converted(layout, load, dump), "bag_containers")
 
 
+# Before 4.25 a channel is a property list, which has an array of these.
+_LONE_KEY = record(
+    dict,
+    ("Value", F32),
+    ("InterpMode", U8),
+    ("TangentMode", U8),
+    ("ArriveTangent", F32),
+    ("LeaveTangent", F32),
+    ("TangentWeightMode", U8),
+    ("ArriveTangentWeight", F32),
+    ("LeaveTangentWeight", F32),
+)
+
+
 def _channel(d: Dialect, number: Codec) -> Codec:
     key = record(
         dict,
@@ -232,6 +246,7 @@ _CUSTOM: dict[str, Callable[[Dialect], Codec]] = {
     "moviesceneframerange": lambda d: record(
         dict, ("LowerKind", U8), ("Lower", I32), ("UpperKind", U8), ("Upper", I32)
     ),
+    "moviescenefloatvalue": lambda d: _LONE_KEY,
     "moviescenefloatchannel": lambda d: _channel(d, F32),
     "moviescenedoublechannel": lambda d: _channel(d, F64),
     "fontdata": lambda d: converted(sequence(ZERO, tags.properties(d)), lambda both: both[1], lambda it: (0, it)),

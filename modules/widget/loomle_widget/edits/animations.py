@@ -1,7 +1,7 @@
 """An animation as a member of its class: making, renaming and removing it."""
 
 from loomle_blueprint.api import OBJECTS, class_of, member_names, registry_tags
-from loomle_core.api import MemberChange, cascade, fold, property_types, references, sal
+from loomle_core.api import MemberChange, cascade, fold, references, sal, uasset
 from loomle_widget.edits import sequencer
 from loomle_widget.edits.compiled_copy import animation_copy, drop_animation_copy
 from loomle_widget.edits.storage import put
@@ -35,7 +35,7 @@ def rename_animation(edit: TreeEdit, animation: Animation, name: str, force: boo
     _undeclare(edit, animation, name)
     for export in filter(None, (animation.export, animation.scene)):
         export.name = name
-    animation.properties.set("DisplayLabel", property_types.STR, name, before="Signature")
+    sequencer.label(animation.export)
     _declare(edit, animation)
     cascade(edit.patch, MemberChange(member, "renamed", name), force=force, forced_line=line)
     registry_tags.refresh_tags(edit.patch.workspace, tree.blueprint)
@@ -59,10 +59,11 @@ def _declare(edit: TreeEdit, animation: Animation) -> None:
 
 
 def _undeclare(edit: TreeEdit, animation: Animation, new_name: str | None) -> None:
-    name, tail = animation.name, edit.tree.blueprint.class_tail
+    name, cls = animation.name, edit.tree.blueprint.generated_class
+    fields = uasset.read_fields(cls) if cls and edit.tree.blueprint.class_tail else None
     # Without the parent's header, the last compile tells: it made a copy, but no variable.
     lacks_field = (
-        tail and animation_copy(edit.tree, name) and all(fold(each.name) != fold(name) for each in tail.fields)
+        fields is not None and animation_copy(edit.tree, name) and all(fold(each.name) != fold(name) for each in fields)
     )
     if (_is_bound(edit, name) or lacks_field) and fold(name) != fold(new_name or ""):
         message = f"The C++ parent finds {name} by its name (BindWidgetAnim), and may need an animation of that name."

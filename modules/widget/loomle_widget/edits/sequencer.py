@@ -17,6 +17,7 @@ from loomle_core.api import (
     Text,
     array,
     byte_enum,
+    editing,
     enum,
     map_of,
     property_types,
@@ -24,7 +25,7 @@ from loomle_core.api import (
     uasset,
 )
 from loomle_widget.model.animations import EXCLUSIVE, TICKS_PER_SECOND, FrameRange, Key, usual_tangents
-from loomle_widget.model.track_kinds import ANIMATABLE, VISIBILITY, TrackKind
+from loomle_widget.model.track_kinds import ANIMATABLE, EARLY_RELEASES, VISIBILITY, ChannelTag, TrackKind
 
 BOOL, GUID, NAME, STR = property_types.BOOL, property_types.GUID, property_types.NAME, property_types.STR
 
@@ -35,23 +36,37 @@ POSSESSABLES = array(struct(f"{_SCENE}MovieScenePossessable"))
 OBJECT_BINDINGS = array(struct(f"{_SCENE}MovieSceneBinding"))
 FRAME_RANGE = struct(f"{_SCENE}MovieSceneFrameRange")
 TRANSFORM_MASK = struct("/Script/UMG.MovieScene2DTransformMask")
-FLOAT_CHANNEL, BYTE_CHANNEL = struct(f"{_SCENE}MovieSceneFloatChannel"), struct(f"{_SCENE}MovieSceneByteChannel")
+_FLOAT_CHANNEL, _BYTE_CHANNEL = struct(f"{_SCENE}MovieSceneFloatChannel"), struct(f"{_SCENE}MovieSceneByteChannel")
 
 _FRAME = struct(f"{_CORE}FrameNumber")
+_SEQUENCER_VERSION = "7B5AE74CD2704C10A95857980B212A5A"
 _EVALUATION_VERSION = "A462B7EAF4994E3A99C1EC1F8224E1B2"
 _DEFAULT_SUBOBJECT = 0x40008
 _CONSTANT_EXTRAPOLATION = 4
+_EMPTY_CHANNEL = {
+    **dict.fromkeys(("PreInfinityExtrap", "PostInfinityExtrap"), _CONSTANT_EXTRAPOLATION),
+    "time_size": 4,
+    "key_size": 28,
+    "TickResolution": (TICKS_PER_SECOND, 1),
+    "bShowCurve": False,
+    "DefaultValue": 0.0,
+    "bHasDefaultValue": False,
+}
 _VIEW = {"ViewStart": -0.5000016666666667, "ViewEnd": 5.500018333333333}
 
 
 def new_animation(blueprint: Export, name: str) -> Export:
     package, release = blueprint.package, blueprint.package.version.engine
     # Without these versions, Unreal would take the animation for an old one, and convert it.
-    package.version = package.version.with_streams({"Seq", "Rel5"} if release >= (5, 0) else {"Seq"})
+    if release in EARLY_RELEASES:
+        uasset.list_custom_version(package, _SEQUENCER_VERSION, EARLY_RELEASES[release])
+    else:
+        package.version = package.version.with_streams({"Seq", "Rel5"} if release >= (5, 0) else {"Seq"})
     uasset.list_custom_version(package, _EVALUATION_VERSION, 4 if release >= (4, 26) else 2)
     animation = _add(name, ANIMATION_CLASS, blueprint)
     scene = _add(name, f"{_SCENE}MovieScene", animation)
-    animation.properties = Properties.of(MovieScene=(OBJECT, scene), DisplayLabel=(STR, name))
+    animation.properties = Properties.of(MovieScene=(OBJECT, scene))
+    label(animation)
     view = _VIEW | {key.replace("View", "Work"): value for key, value in _VIEW.items()}
     scene.properties = Properties.of(
         PlaybackRange=(FRAME_RANGE, FrameRange(UpperKind=EXCLUSIVE, Upper=1)._asdict()),
@@ -63,6 +78,11 @@ def new_animation(blueprint: Export, name: str) -> Export:
         scene.properties.set("NodeGroupCollection", OBJECT, groups)
     sign(scene, animation)
     return animation
+
+
+def label(animation: Export) -> None:
+    if animation.package.version.engine > (4, 20):
+        animation.properties.set("DisplayLabel", STR, animation.name, before="Signature")
 
 
 def target_records(package: Package, name: str, cls: Object, is_root: bool) -> list[Properties]:
@@ -109,7 +129,7 @@ def _no_dynamic_binding() -> tuple[PropertyType, Properties]:
 
 def new_track(scene: Export, name: str, declarer: str) -> Export:
     """With one section that has no keys. `declarer` is the class that has the property `name`."""
-    package, release, (kind, label) = scene.package, scene.package.version.engine, ANIMATABLE[name]
+    package, release, (kind, title) = scene.package, scene.package.version.engine, ANIMATABLE[name]
     track = _add(package.unique_name(scene, f"{kind.stem}Track"), kind.track_class, scene)
     section, stored = _add(f"{kind.stem}Section_0", kind.section_class, track), track.properties
     if kind is VISIBILITY:
@@ -124,7 +144,7 @@ def new_track(scene: Export, name: str, declarer: str) -> Export:
         stored.set("PropertyPath", STR, name)
     stored.set("Sections", OBJECTS, [section])
     key, flags = f"{uasset.short_name(declarer)}:{name}", 8 if release >= (5, 5) else 0
-    stored.set("DisplayName", property_types.TEXT, Text.localized(label, "UObjectDisplayNames", key, flags))
+    stored.set("DisplayName", property_types.TEXT, Text.localized(title, "UObjectDisplayNames", key, flags))
     easing = {}
     for end in ("EaseIn", "EaseOut"):
         function = _add_default(f"{end}Function", f"{_SCENE}MovieSceneBuiltInEasingFunction", section)
@@ -134,20 +154,57 @@ def new_track(scene: Export, name: str, declarer: str) -> Export:
     return track
 
 
-def channel_value(package: Package, kind: TrackKind, keys: list[Key], old: Any) -> Any:
-    """`old` is the stored channel, if any. It keeps all but its keys."""
+def new_channel(package: Package, kind: TrackKind, place: ChannelTag) -> uasset.Tag:
+    """Without keys."""
     if kind is VISIBILITY:
-        curve = old or Properties.of(Enum=(OBJECT, _visibility_enum(package)))
-        later = [tag.name for tag in curve]
-        curve.set("Times", array(_FRAME), [Properties.binary(_FRAME, key.time) for key in keys], before=later)
-        curve.set("Values", array(property_types.BYTE), [int(key.value) for key in keys], before="Enum")
-        return curve
-    empty = {"PreInfinityExtrap": _CONSTANT_EXTRAPOLATION, "PostInfinityExtrap": _CONSTANT_EXTRAPOLATION}
-    fixed = {"time_size": 4, "key_size": 28, "TickResolution": (TICKS_PER_SECOND, 1), "bShowCurve": False}
-    padding = {"padding": bytes(3), "end_padding": bytes(2)}
-    values = [usual_tangents(keys, at) | key.shape | padding | {"Value": key.value} for at, key in enumerate(keys)]
-    channel = old or {**empty, **fixed, "DefaultValue": 0.0, "bHasDefaultValue": False}
-    return channel | {"Times": [key.time for key in keys], "Values": values}
+        return uasset.Tag(place.name, _BYTE_CHANNEL, Properties.of(Enum=(OBJECT, _visibility_enum(package))))
+    tag = uasset.Tag(place.name, _FLOAT_CHANNEL, dict(_EMPTY_CHANNEL), place.place)
+    if package.version.engine < (4, 25):
+        tag.value, tag.form = Properties(), tag.form._replace(tagged=True)
+    return tag
+
+
+def store_keys(package: Package, kind: TrackKind, channel: uasset.Tag, keys: list[Key]) -> None:
+    """The channel keeps all but its keys."""
+    if kind is VISIBILITY:
+        _store_lists(
+            channel.value, keys, uasset.Tag("Values", array(property_types.BYTE), [int(k.value) for k in keys])
+        )
+        return
+    values = [usual_tangents(keys, at) | key.shape | {"Value": key.value} for at, key in enumerate(keys)]
+    if isinstance(channel.value, dict):
+        padded = [each | {"padding": bytes(3), "end_padding": bytes(2)} for each in values]
+        channel.value = channel.value | {"Times": [key.time for key in keys], "Values": padded}
+        return
+    tag = uasset.Tag("Values", array(struct(f"{_SCENE}MovieSceneFloatValue")), values)
+    if package.version.engine == (4, 20):
+        tag.value, tag.form = list(map(_tagged_key, values)), tag.form._replace(tagged=True)
+    _store_lists(channel.value, keys, tag)
+
+
+def _store_lists(channel: Properties, keys: list[Key], values: uasset.Tag) -> None:
+    times = uasset.Tag("Times", array(_FRAME), [Properties.binary(_FRAME, key.time) for key in keys])
+    kept = [tag for tag in channel if tag.name not in ("Times", "Values")]
+    # A number's channel begins with what happens outside its keys. A byte's has its default between the two lists.
+    first = [tag for tag in kept if tag.name.endswith("InfinityExtrap")]
+    between = [tag for tag in kept if tag.name.endswith("DefaultValue") and values.type.element.name == "ByteProperty"]
+    channel.tags[:] = [*first, times, *between, values, *(tag for tag in kept if tag not in (*first, *between))]
+
+
+def _tagged_key(key: dict[str, Any]) -> Properties:
+    def member(name: str) -> tuple[PropertyType, Any]:
+        entries = editing.curves.MODES.get(name)
+        return (
+            (byte_enum(f"/Script/Engine.ERichCurve{name}"), entries[key[name]])
+            if entries
+            else (property_types.FLOAT, key[name])
+        )
+
+    tangent = ("ArriveTangent", "LeaveTangent", "TangentWeightMode", "ArriveTangentWeight", "LeaveTangentWeight")
+    return Properties.of(
+        **{name: member(name) for name in ("Value", "InterpMode", "TangentMode")},
+        Tangent=_struct(f"{_SCENE}MovieSceneTangentData", **{name: member(name) for name in tangent}),
+    )
 
 
 def sign(*changed: Export) -> None:

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 
-from loomle_core.api import Export, Properties, editing, fold, property_types, sal, uasset
+from loomle_core.api import Export, Properties, editing, fold, property_types, sal
 from loomle_widget.edits import sequencer
 from loomle_widget.edits.dependents import drop_target
 from loomle_widget.edits.tree_edit import NEEDS_TEXT_GATHERING, TreeEdit, invalid
@@ -168,16 +168,12 @@ def _apply(track: Track, change: TrackChange) -> None:
     stored, kind = track.section.properties, track.kind
     order = list(kind.channels.values())
     for path, keys in change.keys.items():
-        name, place = tag = kind.channels[path]
-        old = stored.tag(name, place)
-        value = sequencer.channel_value(track.package, kind, keys, old.value if old else None)
-        if old:
-            old.value = value
-        else:
-            earlier = order[: order.index(tag)]
+        place = kind.channels[path]
+        if (channel := stored.tag(*place)) is None:
+            earlier = order[: order.index(place)]
             at = sum(each.name == "TransformMask" or (each.name, each.index) in earlier for each in stored)
-            channel = sequencer.BYTE_CHANNEL if kind is VISIBILITY else sequencer.FLOAT_CHANNEL
-            stored.tags.insert(at, uasset.Tag(name, channel, value, place))
+            stored.tags.insert(at, channel := sequencer.new_channel(track.package, kind, place))
+        sequencer.store_keys(track.package, kind, channel, keys)
     _store_mask(track, [*track.played_channels, *change.keys] if change.mask is None else change.mask)
 
 

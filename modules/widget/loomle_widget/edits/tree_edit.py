@@ -20,9 +20,6 @@ class TreeEdit:
     def __init__(self, patch: PatchRequest[Any], tree: WidgetTree) -> None:
         if why := tree.blueprint.why_read_only:
             raise invalid(f"This Widget tree is read-only: {why}.")
-        if tree.package.version.engine < (4, 25):
-            why = f"Unreal {tree.package.version} saved it. Resave it with 4.25 or later, or edit it in the Editor"
-            raise invalid(f"This Widget tree is read-only: {why}.")
         self.patch = patch
         self.tree = tree
         self.package = tree.package

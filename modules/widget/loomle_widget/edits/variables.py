@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _GUIDS_SINCE = (5, 6)
 _HIDDEN_FLAGS = 0x2000080080008
-_ANIMATION_FLAGS = 0x80002014
+_ANIMATION_FLAGS, _EARLY_ANIMATION_FLAGS = 0x80002014, 0x200008008001C
 _FIELD_OBJECT_FLAGS = 0x200001
 
 
@@ -90,11 +90,15 @@ def refresh_animation_variable(tree: WidgetTree, animation: Animation) -> None:
         records = list(blueprint.get("GeneratedVariables", ()))
         records.insert(_animation_place(tree, animation, [each.get("VarName", "") for each in records]), record)
         put(blueprint.export, "GeneratedVariables", variable_edits.RECORDS, records)
-    if cls and (tail := blueprint.class_tail):
+    if cls and blueprint.class_tail:
         flags = _FIELD_OBJECT_FLAGS if tree.package.version.engine < (5, 8) else 0
         field = uasset.StructField("ObjectProperty", name, flags, {"DisplayName": name} | category, 1, 8)
         field.flags, field.target = _ANIMATION_FLAGS, animation.export.cls
-        tail.fields.insert(_animation_place(tree, animation, [each.name for each in tail.fields]), field)
+        if tree.package.version.engine == (4, 20):
+            field.flags, field.metadata = _EARLY_ANIMATION_FLAGS, category
+        fields = list(uasset.read_fields(cls))
+        fields.insert(_animation_place(tree, animation, [each.name for each in fields]), field)
+        uasset.write_fields(cls, fields)
         if guid:
             put(cls, "PropertyGuids", GUIDS, MapValue([*cls.properties.get("PropertyGuids", {}).items(), (name, guid)]))
 

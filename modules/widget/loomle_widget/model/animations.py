@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from loomle_blueprint.api import Blueprint, widget_ids
-from loomle_core.api import Export, Guid, Properties, View, editing, fold
+from loomle_core.api import Export, Guid, Properties, View, editing, fold, uasset
 from loomle_widget.model.track_kinds import ANIMATABLE, TRANSFORM, VISIBILITIES, VISIBILITY, ChannelPath, TrackKind
 
 SELF = "self"
@@ -50,6 +50,14 @@ def usual_tangents(keys: list[Key], at: int) -> dict[str, float]:
     return {"ArriveTangent": slope, "LeaveTangent": slope}
 
 
+def _early_key(stored: Properties | dict[str, Any]) -> dict[str, Any]:
+    """4.20 stores a key as a property list, with its modes by name."""
+    if isinstance(stored, dict):
+        return stored
+    key = {tag.name: tag.value for tag in (*stored, *stored["Tangent"]) if tag.name != "Tangent"}
+    return key | {name: entries.index(key[name]) for name, entries in editing.curves.MODES.items()}
+
+
 class Track(View):
     """`top` is its Animation."""
 
@@ -81,12 +89,17 @@ class Track(View):
         for tag in self.section.properties:
             if tag.name not in channels | _SECTION_TAGS:
                 return f"its section sets {tag.name}"
-            is_channel = isinstance(tag.value, Properties if self.kind is VISIBILITY else dict)
-            if tag.name in channels and not is_channel:
+            if tag.name in channels and not self._is_channel(tag):
                 return "its keys are in a format that Loomle cannot read"
         if self.kind is VISIBILITY and any(key.value >= len(VISIBILITIES) for key in self.keys(())):
             return "a key is no visibility"
         return None
+
+    def _is_channel(self, tag: uasset.Tag) -> bool:
+        is_tagged = self.kind is VISIBILITY or self.package.version.engine < (4, 25)
+        if not (tag.type.type_name.endswith("Channel") and isinstance(tag.value, Properties if is_tagged else dict)):
+            return False
+        return isinstance(tag.value.get("Values", []), list)
 
     @property
     def range(self) -> FrameRange:
@@ -102,9 +115,12 @@ class Track(View):
         tag = self.section.properties.tag(*self.kind.channels[channel])
         if tag is None:
             return []
-        pairs = zip(tag.value.get("Times", ()), tag.value.get("Values", ()), strict=False)
+        values = tag.value.get("Values", ())
+        pairs = zip(tag.value.get("Times", ()), values, strict=False)
         if self.kind is VISIBILITY:
             return [Key(time["Value"], value, {}) for time, value in pairs]
+        if isinstance(tag.value, Properties):
+            pairs = zip((time["Value"] for time in tag.value.get("Times", ())), map(_early_key, values), strict=False)
         return [Key(time, key["Value"], key) for time, key in pairs]
 
     @property

@@ -7,6 +7,9 @@ from loomle_core.api import uasset
 
 ChannelPath = tuple[str, ...]
 
+EARLY_RELEASES = {(4, 20): 9, (4, 23): 11, (4, 24): 11}
+"""Those before 4.25 whose animations real files show with channels of keys, each with its Sequencer version."""
+
 
 class ChannelTag(NamedTuple):
     name: str
@@ -46,13 +49,13 @@ VISIBILITY = TrackKind(
     "MovieSceneByte",
     "MovieSceneTracks",
     {(): ChannelTag("ByteCurve")},
-    unseen_in=((4, 25), (5, 1), (5, 4), (5, 5)),
+    unseen_in=((4, 23), (4, 24), (4, 25), (5, 1), (5, 4), (5, 5)),
 )
 COLOR = TrackKind(
     "MovieSceneColor",
     "MovieSceneTracks",
     {(name[0],): ChannelTag(f"{name}Curve") for name in ("Red", "Green", "Blue", "Alpha")},
-    unseen_in=((5, 8),),
+    unseen_in=((4, 24), (5, 8)),
 )
 TRANSFORM = TrackKind(
     "MovieScene2DTransform",

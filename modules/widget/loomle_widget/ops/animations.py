@@ -22,7 +22,7 @@ from loomle_widget.edits.tree_edit import invalid
 from loomle_widget.keys import PLAYBACK_RANGE, parse_range
 from loomle_widget.model import Animation, Widget, animations_of
 from loomle_widget.model.animations import SELF
-from loomle_widget.model.track_kinds import ANIMATABLE
+from loomle_widget.model.track_kinds import ANIMATABLE, EARLY_RELEASES
 from loomle_widget.opened import OpenWidgets
 from loomle_widget.ops.effects import Patch, edit_of, record
 from loomle_widget.ops.reads import Query
@@ -51,7 +51,7 @@ def _describe(query: Query, alias: Local) -> None:
 def _create(patch: Patch, creation: Creation) -> Animation:
     if creation.owner not in (None, patch.opened) or patch.statement.kind != "add" or len(patch.statement.fields) > 1:
         raise invalid("An animation has no place in the tree.", suggestion=f"Write `add {creation.name}` alone.")
-    animation = add_animation(edit_of(patch), creation.name)
+    animation = add_animation(edit_of(patch, EARLY_RELEASES), creation.name)
     _record(patch, "create", animation, f"created {animation.name}")
     return animation
 
@@ -87,31 +87,31 @@ def fields(patch: Patch, animation: Animation) -> Iterator[Field]:
 
 
 def _write_range(patch: Patch, animation: Animation, steps: sal.Steps, *value: sal.Expr) -> None:
-    tracks.set_range(edit_of(patch), animation, parse_range(*value) if value else None)
+    tracks.set_range(edit_of(patch, EARLY_RELEASES), animation, parse_range(*value) if value else None)
     _record_field(patch, animation, PLAYBACK_RANGE)
 
 
 def _set(patch: Patch, animation: Animation, widget: Widget | None, steps: sal.Steps, value: sal.Expr) -> None:
-    tracks.set_tracks(edit_of(patch), animation, widget, steps, value)
+    tracks.set_tracks(edit_of(patch, EARLY_RELEASES), animation, widget, steps, value)
     _record_field(patch, animation, widget.name if widget else SELF, *steps)
 
 
 def _reset(patch: Patch, animation: Animation, name: str, steps: sal.Steps) -> None:
-    tracks.reset_tracks(edit_of(patch), animation, name, steps)
+    tracks.reset_tracks(edit_of(patch, EARLY_RELEASES), animation, name, steps)
     _record_field(patch, animation, name, *steps)
 
 
 @operations.invoke("Rename", "Rename an animation and the nodes that use it.", on=Animation, files_only=True)
 def rename(patch: Patch, animation: Animation, *, displayName: str, force: bool = False) -> None:
     old = animation.name
-    rename_animation(edit_of(patch), animation, displayName, force)
+    rename_animation(edit_of(patch, EARLY_RELEASES), animation, displayName, force)
     _record(patch, "rename", animation, f"renamed {old} to {animation.name}")
 
 
 @operations.invoke("Remove", "`force` also where a node needs the animation.", on=Animation, files_only=True)
 @operations.edit("remove", "Delete an animation and its Get nodes.", on=Animation, files_only=True)
 def remove(patch: Patch, animation: Animation, *, force: bool = False) -> None:
-    remove_animation(edit_of(patch), animation, force)
+    remove_animation(edit_of(patch, EARLY_RELEASES), animation, force)
     _record(patch, "delete", animation, f"removed {animation.name}")
 
 

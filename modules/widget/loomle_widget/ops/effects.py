@@ -1,9 +1,10 @@
 """What each statement did, as a comment and as an item of `planned.effects`."""
 
+from collections.abc import Collection
 from typing import Any, TypeAlias
 
-from loomle_core.api import Creation, PatchRequest, sal
-from loomle_widget.edits.tree_edit import TreeEdit
+from loomle_core.api import Creation, PatchRequest, sal, uasset
+from loomle_widget.edits.tree_edit import TreeEdit, invalid
 from loomle_widget.model import NamedSlot, Widget, panel_of
 from loomle_widget.opened import OpenWidgets
 
@@ -11,7 +12,12 @@ Patch: TypeAlias = PatchRequest[OpenWidgets]
 Plain: TypeAlias = dict[str, Any]
 
 
-def edit_of(patch: Patch) -> TreeEdit:
+def edit_of(patch: Patch, early: Collection[uasset.Release] = ()) -> TreeEdit:
+    """`early` are the releases before 4.25 of which real files show this kind of edit."""
+    version = patch.opened.tree.package.version
+    if version.engine < (4, 25) and version.engine not in early:
+        why = f"Unreal {version} saved it. Resave it with 4.25 or later, or edit it in the Editor"
+        raise invalid(f"This Widget tree is read-only: {why}.")
     patch.opened.edit = patch.opened.edit or TreeEdit(patch, patch.opened.tree)
     return patch.opened.edit
 
