@@ -6,10 +6,10 @@ It takes the folders of build_saved_classes.py. A case is a kind of component, w
 release and one project. What is expected comes from every project's files of that kind and release.
 """
 
+import argparse
 import json
 import os
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -245,7 +245,19 @@ def _rate(failed: int, total: int) -> str:
     return f"{total - failed} of {total} ({1 - failed / total:.2%})"
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=lambda text: Path(text).resolve())
+    folders = parser.parse_args().folders
+    if missing := [str(folder) for folder in folders if not folder.is_dir()]:
+        parser.error(f"not a folder: {', '.join(missing)}")
+    files = list(census(folders))
+    if len({repository_of(file.project) for file in files}) < 2:
+        parser.error("it takes packages of two projects or more, since one is left out in each turn")
     with TemporaryDirectory() as folder:
         os.environ["LOOMLE_DATA_DIR"] = os.environ["LOOMLE_CACHE_DIR"] = folder
-        report(list(Measure(list(census([Path(each).resolve() for each in sys.argv[1:]])), Path(folder)).cases()))
+        report(list(Measure(files, Path(folder)).cases()))
+
+
+if __name__ == "__main__":
+    main()

@@ -174,6 +174,25 @@ def test_an_asset_in_a_default_value_is_a_dependency(tmp_path, release, place, t
         assert ("/Game/BP_Other", "soft" not in type, "soft" in type) in workspace.dependencies(THING)
 
 
+@pytest.mark.parametrize(
+    ("node", "is_soft"),
+    [
+        ('"call:LoadClassAsset_Blocking", AssetClass: "/Game/BP_Other.BP_Other_C"', True),
+        ('"make:ButtonStyle", Normal: "(ResourceObject=/Game/BP_Other.BP_Other)"', False),
+    ],
+)
+def test_an_asset_in_a_pin_s_text_is_a_dependency(tmp_path, node, is_soft):
+    session = empty_project(tmp_path)
+    for path in (THING, "/Game/BP_Other"):
+        session.send(
+            f't = target {{domain: asset, path: "{path}"}}\npatch t\ncreate {{palette: "asset.blueprint"}}\nsave'
+        )
+    session.commit(session.target("graph", asset=THING, name="EventGraph"), f"n = {{palette: {node}}}", "add n")
+    session.commit(session.target("blueprint", asset=THING), *component("SceneComponent"))
+    with session.reopened().workspace() as workspace:
+        assert ("/Game/BP_Other", not is_soft, is_soft) in workspace.dependencies(THING)
+
+
 def test_a_new_file_keeps_its_names_sorted_through_its_patches(tmp_path):
     session = empty_project(tmp_path)
     session.send(f't = target {{domain: asset, path: "{THING}"}}\npatch t\ncreate {{palette: "asset.blueprint"}}')

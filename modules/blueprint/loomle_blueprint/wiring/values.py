@@ -13,6 +13,7 @@ from loomle_core.api import (
     Pin,
     PinType,
     SalError,
+    SoftPath,
     Text,
     editing,
     fold,
@@ -157,7 +158,10 @@ def parse_value(kind: NodeKind, wanted: WireType, text: str, warn: Callable[...,
             return Value(bare)
         if category in ("object", "class", "softobject", "softclass"):
             found = None if fold(bare) in ("", "none", "null") else _object(kind, wanted, bare)
-            return Value(path_of(found)) if category.startswith("soft") else Value(object=found)
+            if not category.startswith("soft"):
+                return Value(object=found)
+            kind.graph.package.depend_on(SoftPath.parse(path_of(found)))
+            return Value(path_of(found))
     except SalError as error:
         first = error.diagnostics[0]
         raise ValueError(" ".join(filter(None, (first.message, first.suggestion))).rstrip(".")) from error
@@ -225,6 +229,7 @@ def _struct(kind: NodeKind, wanted: WireType, text: str, warn: Callable[..., Non
         for tag in leaves(value):
             if (doubt := kind.reflection.check_gameplay_tag(tag, holder=kind.graph.package)) and warn:
                 warn(_UNCHECKED, doubt)
+    kind.graph.package.depend_on(value)
     return text if zero and not text.startswith("(") else reflected.default_text(value, tag_type)
 
 
