@@ -117,6 +117,13 @@ def test_a_value_that_unreal_would_ignore_is_refused(demo_session, cls, statemen
         component(demo_session, cls, f"set C.{statement}")
 
 
+def test_a_cine_camera_takes_the_field_of_view_that_its_lens_gives(demo_session):
+    camera = component(
+        demo_session, "CineCameraComponent", "set C.CurrentFocalLength = 20", "set C.FieldOfView = 61.42"
+    )
+    assert camera["FieldOfView"] == pytest.approx(61.42)
+
+
 def test_the_property_that_a_refusal_names_can_be_set(demo_session):
     movement = component(
         demo_session, "FloatingPawnMovement", "set C.NavMovementProperties.bUseAccelerationForPaths = true"

@@ -177,6 +177,20 @@ def _single_animation(change: Change) -> None:
         values.request.out.warn("validation.value_overridden", message, suggestion=hint)
 
 
+def _cine_view(change: Change) -> None:
+    """A cine camera works these out from its lens and sensor on load, so only the value that follows is kept."""
+    values, name = change.values, change.member.name
+    filmback = values.effective("Filmback").value or Properties()
+    width, height = filmback.get("SensorWidth", 23.76), filmback.get("SensorHeight", 13.365)
+    focal_length = values.effective("CurrentFocalLength").value or 35
+    if name == "FieldOfView":
+        derived, source = math.degrees(2 * math.atan2(width, 2 * focal_length)), "CurrentFocalLength"
+    else:
+        derived, source = width / height if height else 0, "Filmback"
+    if change.new is not None and not math.isclose(change.new, derived, rel_tol=1e-3):
+        raise change.refusal(f"Unreal derives a cine camera's `{name}` on load, as {derived:.4g}.", f"Set `{source}`.")
+
+
 _REBUILD_SPLINE = "Edit the spline in the Editor, or in a construction script with SetSplinePoints and SetClosedLoop."
 
 
@@ -349,8 +363,8 @@ RULES = [
     Rule("GlobalGravityZ", _needs("bGlobalGravitySet", True), owner="/Script/Engine.WorldSettings"),
     Rule("SplineCurves", _spline_curves, owner=_SPLINE),
     Rule("bClosedLoop", _spline_loop, owner=_SPLINE),
-    Rule("FieldOfView", instead="`CurrentFocalLength`", owner=_CINE_CAMERA),
-    Rule("AspectRatio", instead="`Filmback`", owner=_CINE_CAMERA),
+    Rule("FieldOfView", _cine_view, owner=_CINE_CAMERA),
+    Rule("AspectRatio", _cine_view, owner=_CINE_CAMERA),
     *(
         Rule(name, instead=f"`NavMovementProperties.{name}`", owner=_NAV_MOVEMENT, since=(5, 5))
         for name in _MOVED_TO_NAV_PROPERTIES.split()
