@@ -137,6 +137,9 @@ class WorkspaceAssets:
     def is_shared(self, package: Package) -> bool:
         return not self.is_draft(package.name) and self.package(package.name) is package
 
+    def packages_naming(self, *names: str) -> list[str]:
+        return self._workspace.index.packages_naming(*names)
+
     def near(self, path: str) -> list[str]:
         return self._workspace.index.near(path)
 

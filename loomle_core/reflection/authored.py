@@ -45,6 +45,9 @@ class Assets(Protocol):
     def listing(self) -> Mapping[str, Listed]:
         """What saved and staged packages define, by lower-case path: the same object while none of them changes."""
 
+    def packages_naming(self, *names: str) -> list[str]:
+        """The saved packages that hold all these names."""
+
     def near(self, path: str) -> list[str]: ...
 
     def release(self, name: str) -> None:

@@ -1,17 +1,21 @@
 """The field that Unreal's compiler makes for a variable or a struct's member."""
 
-from ..package import Package, Release, StructField
+from contextlib import suppress
+
+from ..package import Package, PackageError, Release, StructField
 from ..package.fields import read_fields
+from ..sal.diagnostics import SalError
 from .blueprints import Part
 from .facade import Reflection
 from .flags import CLASS, CPF, union
-from .types import CLASS_REFERENCES, PROPERTY_CLASSES, Type
+from .types import CLASS_REFERENCES, PROPERTY_CLASSES, Type, short_name
 
 INSTANCING = CPF.InstancedReference | CPF.ContainsInstancedReference
 LOADED_FIELD = 0x200001
 
 _COMPONENT = "/Script/Engine.ActorComponent"
 _ALWAYS_INSTANCED = (_COMPONENT, "/Script/UMG.Visual", "/Script/GameplayAbilities.GameplayEffectComponent")
+_MOST_SAMPLES = 30
 _EDITED_INLINE_SINCE = (5, 4)
 _ARRAYS_UNMARKED = ((4, 20), (4, 21), (4, 22))  # there only the element says that it is instanced
 _HOLDING_COMPONENTS = ("HitResult", "GameplayAbilityTargetingLocationInfo", "GameplayCueParameters")
@@ -27,7 +31,7 @@ def why_no_field(reflection: Reflection, type: Type) -> str | None:
     for each in type.inner if type.kind in ("array", "set", "map") else (type,):
         if each.kind not in (*_SIZES, "text", "struct"):
             return f"a field of the kind {each.kind} needs Unreal's compiler"
-        if each.is_enum and ((enum := reflection.get(each.target)) is None or enum.scoped is None):
+        if each.is_enum and _enum_kind(reflection, each.target) is None:
             return f"it is not known how {each.target_name} is declared"
         if not each.target and each.kind.endswith(("struct", "object", "class", "interface")):
             return f"its {each.kind} is missing"
@@ -38,7 +42,7 @@ def why_flags_are_unknown(reflection: Reflection, package: Package, type: Type) 
     """A reference's flags and metadata follow from its class's ancestors, which only a header may tell."""
     for each in (type, *type.inner):
         if each.kind in ("object", "weakobject"):
-            is_instanced = _is_instanced(reflection, package, each)
+            is_instanced = _is_instanced(reflection, each)
             is_asked = is_instanced and package.version.engine >= _EDITED_INLINE_SINCE
             if is_instanced is None or (is_asked and _is_edited_inline(reflection, each) is None):
                 return f"it is not known how {each.target_name} is declared"
@@ -49,7 +53,7 @@ def field_for(reflection: Reflection, package: Package, name: str, type: Type) -
     """A field with what its type implies. Ask `why_no_field` first."""
     release, kind = package.version.engine, _stored_kind(reflection, type)
     field = StructField(PROPERTY_CLASSES[kind], name, element_size=_size(kind, type, release))
-    field.flags = CPF.UObjectWrapper * type.wrapper | _instancing(reflection, package, type, set())
+    field.flags = CPF.UObjectWrapper * type.wrapper | _instancing(reflection, type, set())
     if kind == "array" and release in _ARRAYS_UNMARKED:
         field.flags &= ~CPF.ContainsInstancedReference
     if kind == "enum":
@@ -71,8 +75,17 @@ def _stored_kind(reflection: Reflection, type: Type) -> str:
     """A pin does not say whether its enum is an `enum class`, nor always that its class is an interface."""
     target = reflection.get(type.target, Part.OUTLINE) if type.target else None
     if type.is_enum and target:
-        return "enum" if target.is_native and target.scoped and "Namespaced" not in target.meta else "byte"
+        return _enum_kind(reflection, type.target) or "byte"
     return "interface" if type.kind == "object" and target and target.kind == "interface" else type.kind
+
+
+def _enum_kind(reflection: Reflection, path: str) -> str | None:
+    if (enum := reflection.get(path)) is None:
+        return None
+    if enum.scoped is not None:
+        return "enum" if enum.is_native and enum.scoped and "Namespaced" not in enum.meta else "byte"
+    field = _as_compiled(reflection, path, "EnumProperty", "ByteProperty")
+    return field and ("enum" if field.type == "EnumProperty" else "byte")
 
 
 def _size(kind: str, type: Type, release: Release) -> int:
@@ -83,7 +96,7 @@ def _size(kind: str, type: Type, release: Release) -> int:
     return _STRUCT_SIZES.get(name) or _REALS_IN.get(name, 0) * (8 if release >= (5, 0) else 4)
 
 
-def _is_instanced(reflection: Reflection, package: Package, type: Type) -> bool | None:
+def _is_instanced(reflection: Reflection, type: Type) -> bool | None:
     """Whether references to the class are instanced. None unless its ancestors, name or compiled uses tell."""
     ancestors = reflection.ancestors(type.target, Part.OUTLINE)
     if any(each.flags & CLASS.DefaultToInstanced for each in ancestors):
@@ -92,16 +105,21 @@ def _is_instanced(reflection: Reflection, package: Package, type: Type) -> bool 
         return True
     if reflection.is_rooted(ancestors) or reflection.is_a(type.target, "/Script/Engine.Actor"):
         return False
-    return type.target_name.endswith("Component") or _as_compiled(package, type.target)
+    if type.target_name.endswith("Component"):
+        return True
+    field = _as_compiled(reflection, type.target, "ObjectProperty")
+    return field and bool(field.flags & CPF.InstancedReference)
 
 
-def _as_compiled(package: Package, target: str) -> bool | None:
-    """A compiled function has a field for each object that it passes on."""
-    for function in package.exports_of("Function".__eq__):
-        for field in read_fields(function):
-            for each in (field, *field.inner):
-                if each.type == "ObjectProperty" and each.target and each.target.path == target:
-                    return bool(each.flags & CPF.InstancedReference)
+def _as_compiled(reflection: Reflection, target: str, *types: str) -> StructField | None:
+    """The project's compiled functions have a field for each value that they pass on."""
+    for name in reflection.assets.packages_naming(short_name(target), "Function")[:_MOST_SAMPLES]:
+        with suppress(PackageError, SalError):
+            package = reflection.assets.package(name)
+            for function in package.exports_of("Function".__eq__) if package else ():
+                for each in (part for field in read_fields(function) for part in (field, *field.inner)):
+                    if each.type in types and each.target and each.target.path == target:
+                        return each
     return None
 
 
@@ -113,13 +131,13 @@ def _is_edited_inline(reflection: Reflection, type: Type) -> bool | None:
     return None if is_component is None else not is_component
 
 
-def _instancing(reflection: Reflection, package: Package, type: Type, seen: set[str]) -> int:
+def _instancing(reflection: Reflection, type: Type, seen: set[str]) -> int:
     """The flag for a type that refers to instanced objects, such as components, or that holds such a reference."""
     if type.kind in ("object", "weakobject"):
-        return CPF.InstancedReference * bool(_is_instanced(reflection, package, type))
-    held = union(_instancing(reflection, package, each, seen) for each in type.inner)
+        return CPF.InstancedReference * bool(_is_instanced(reflection, type))
+    held = union(_instancing(reflection, each, seen) for each in type.inner)
     if type.kind == "struct" and type.target not in seen:
         members = reflection.properties(type.target)
-        held = union(each.flags | _instancing(reflection, package, each.type, seen | {type.target}) for each in members)
+        held = union(each.flags | _instancing(reflection, each.type, seen | {type.target}) for each in members)
         held |= INSTANCING * (type.target_name in _HOLDING_COMPONENTS)
     return CPF.ContainsInstancedReference * bool(held & INSTANCING)

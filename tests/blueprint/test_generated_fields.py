@@ -4,6 +4,8 @@ import json
 import shutil
 from collections import Counter
 
+import pytest
+
 from loomle_blueprint.model import blueprint_in
 from loomle_core.api import Import, Package, SoftPath, export_text, fold, leaves, pin_type_text, reflected, sal, uasset
 from loomle_core.package.compare import PlainView
@@ -166,7 +168,7 @@ def test_variables_are_compiled_as_by_the_editor(session, tmp_path):
             if outcome not in ("equal", "read-only"):
                 print(project, name, variable, outcome)
     print(counts, f"and {uncounted_variables()} in files that the census leaves out" if FULL else "")
-    assert counts["equal"] >= 0.98 * (counts.total() - counts["read-only"] - counts["never compiled"]) > 0
+    assert counts["equal"] >= 0.99 * (counts.total() - counts["read-only"] - counts["never compiled"]) > 0
 
 
 @needs_shared
@@ -193,3 +195,28 @@ def test_a_reference_to_a_class_of_unknown_ancestry_gets_no_field(demo_session):
     session.commit(session.target("blueprint", asset=door), *lines)
     saved = blueprint_in(session.saved(door))
     assert saved.declaration("Grip") and compiled_form(saved, "Holder") and not compiled_form(saved, "Grip")
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "object_class", "flags"),
+    [
+        ("EnumProperty", "/Script/Grips.EGrip", "Enum", 0),
+        ("ByteProperty", "/Script/Grips.EGrip", "Enum", 0),
+        ("ObjectProperty", "/Script/Grips.GripScript", "Class", reflected.CPF.InstancedReference),
+        ("ObjectProperty", "/Script/Grips.GripScript", "Class", 0),
+    ],
+)
+def test_a_type_without_a_header_is_learned_from_another_assets_code(demo_session, kind, path, object_class, flags):
+    menu = demo_session.saved("/Game/UI/WBP_Menu")
+    cls = blueprint_in(menu).generated_class
+    function = menu.add_export("Grab", "/Script/CoreUObject.Function", cls, flags=1)
+    target = menu.import_object(path, f"/Script/CoreUObject.{object_class}")
+    inner = [uasset.StructField("ByteProperty", "UnderlyingType")] * (kind == "EnumProperty")
+    uasset.write_fields(function, [uasset.StructField(kind, "Passed", flags=flags, target=target, inner=inner)])
+    cls.tail.children.append(function)
+    demo_session.project.mounts.file_of(menu.name).write_bytes(menu.to_bytes())
+    session = demo_session.reopened()
+    session.commit(session.target("blueprint", asset="/Game/Door/BP_Door"), add("t.Grip", "variable", type=f'"{path}"'))
+    fields = uasset.read_fields(blueprint_in(session.saved("/Game/Door/BP_Door")).generated_class)
+    made = [(each.type, each.flags & reflected.CPF.InstancedReference) for each in fields if each.name == "Grip"]
+    assert made == ([] if flags else [(kind, 0)])  # from 5.4 on, an instanced class's metadata needs its header

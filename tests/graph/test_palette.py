@@ -111,6 +111,21 @@ def test_a_component_offers_its_events_and_calls(bench):
     bench.query("palette entries", "where widget = Panel", refused="resolution.object_not_found")
 
 
+def test_an_editable_variable_offers_the_events_of_its_actor(demo_session):
+    door = demo_session.target("blueprint", asset=DEMO_DOOR)
+    code = (
+        "Switch: Actor = variable(editable=True)\\nSeen: Actor\\n@on(Switch.OnDestroyed)\\ndef _(): PrintString('Gone')"
+    )
+    demo_session.commit(door, f'code "{code}"')
+    bench = Workbench(demo_session, DEMO_DOOR)
+    bench.commit(*adding(hit="on:Switch.OnActorHit"))
+    events = blueprint_in(demo_session.saved(DEMO_DOOR)).graphs[0].nodes_of("K2Node_ComponentBoundEvent")
+    bound = {(each.get("ComponentPropertyName"), each.get("DelegatePropertyName")) for each in events}
+    assert {("Switch", "OnDestroyed"), ("Switch", "OnActorHit")} <= bound
+    # Unreal binds at construction, when only an editable variable can hold an actor.
+    bench.patch(*adding(x="on:Seen.OnActorHit"), refused="resolution.palette_not_found")
+
+
 def test_every_key_of_the_engine_has_an_event(bench):
     bench.commit(*adding(seven="key:NumPadSeven"))
     assert bench["seven"].get("InputKey")["KeyName"] == "NumPadSeven"

@@ -106,9 +106,9 @@ class BoundHeads(Heads):
             assumed = (each.value for each in getattr(call, "keywords", ()) if each.arg == "assume")
             cls = next(map(self._class, assumed), member.type.target)
             event = _event(vocabulary, source.id, cls, word)
-            if member.role in ("variable", "timeline"):
+            if member.role in ("variable", "timeline") and not menu.bound_objects.named(member.name):
                 raise no_meaning(
-                    f"`{source.id}` is no component or widget.",
+                    f"`{source.id}` is no component or widget, nor an editable variable that holds an actor.",
                     f"Write `{source.id}.{word}.bind(Handler)` in an event.",
                 )
             return whole, "", NodeSpec("K2Node_ComponentBoundEvent", event.owner, event.name, scope=member.name), {}

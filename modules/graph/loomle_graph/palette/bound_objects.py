@@ -9,12 +9,13 @@ from loomle_core.api import Export, fold, reflected
 from loomle_graph.palette.actions import DELEGATE, DISPATCHERS, EXEC, Action, is_readable, member_actions
 from loomle_graph.palette.common_members import COMMON_MEMBERS
 
+_ACTOR = "/Script/Engine.Actor"
 _ROLES = {"/Script/Engine.ActorComponent": "component", "/Script/UMG.Widget": "widget"}
 
 
 class BoundObject(NamedTuple):
     role: str
-    """component, widget or actor."""
+    """component, widget, actor, or variable for one that holds an actor."""
     name: str
     class_path: str
     source: reflected.Property | Export
@@ -70,8 +71,12 @@ class BoundObjects:
             yield from _call(bound, function)
 
     def _bound(self, variable: reflected.Property) -> BoundObject | None:
-        if variable.type.kind != "object" or variable.role in ("variable", "timeline") or not is_readable(variable):
+        if variable.type.kind != "object" or variable.role == "timeline" or not is_readable(variable):
             return None
+        if variable.role == "variable":
+            are_actors = all(self._reflection.is_a(each, _ACTOR) for each in (self._own, variable.type.target))
+            is_bound = are_actors and _is_set_before_construction(variable)
+            return BoundObject("variable", variable.name, variable.type.target, variable) if is_bound else None
         by_class = (name for base, name in _ROLES.items() if self._reflection.is_a(variable.type.target, base))
         role = variable.role if variable.role in _ROLES.values() else next(by_class, None)
         return BoundObject(role, variable.name, variable.type.target, variable) if role else None
@@ -83,6 +88,11 @@ class BoundObjects:
             gives = (EXEC, DELEGATE)
             verb = "on_actor" if bound.role == "actor" else "on"
             yield Action(verb, label, member.owner, member.name, member, "", "event", weight, (), gives, bound.name)
+
+
+def _is_set_before_construction(variable: reflected.Property) -> bool:
+    """Unreal binds these events once, so they never fire for an actor that a graph assigns later."""
+    return bool(variable.flags & reflected.CPF.Edit and not variable.flags & reflected.CPF.DisableEditOnInstance)
 
 
 def actor_action(actor: BoundObject) -> Action:
