@@ -84,8 +84,9 @@ def _enum_kind(reflection: Reflection, path: str) -> str | None:
         return None
     if enum.scoped is not None:
         return "enum" if enum.is_native and enum.scoped and "Namespaced" not in enum.meta else "byte"
-    field = _as_compiled(reflection, path, "EnumProperty", "ByteProperty")
-    return field and ("enum" if field.type == "EnumProperty" else "byte")
+    if (field := _as_compiled(reflection, path, "EnumProperty", "ByteProperty")) is None:
+        return None
+    return "enum" if field.type == "EnumProperty" else "byte"
 
 
 def _size(kind: str, type: Type, release: Release) -> int:
@@ -108,7 +109,7 @@ def _is_instanced(reflection: Reflection, type: Type) -> bool | None:
     if type.target_name.endswith("Component"):
         return True
     field = _as_compiled(reflection, type.target, "ObjectProperty")
-    return field and bool(field.flags & CPF.InstancedReference)
+    return bool(field.flags & CPF.InstancedReference) if field else None
 
 
 def _as_compiled(reflection: Reflection, target: str, *types: str) -> StructField | None:
