@@ -78,6 +78,14 @@ def test_tree_conflicts(tree, ours, theirs, words, settled):
     assert ["".join(running(each)) for each in merges(tree, *sides, "ours")] == settled
 
 
+def test_a_merge_does_not_stop_a_tree_whose_root_was_cut_in_the_editor(tree):
+    cut = Package.from_bytes(tree.base, "/Game/BT")
+    tree_in(cut).root.export.pins[0].links.pop().node.pins[0].links.clear()
+    sides = cut.to_bytes(), tree.edited(tree.base, node("D", "Top"), seed="other", must=True)
+    for result in (merged(tree.base, *sides), merged(tree.base, *sides[::-1])):
+        assert "the game still runs it" in result.conflicts[0].message
+
+
 def test_the_root_takes_one_child(new):
     empty = new("/Game/BT", 'palette: "asset.behavior_tree"')
     sides = [node("One", "", "Selector")], [node("Other", "", "Sequence")]

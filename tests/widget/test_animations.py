@@ -129,6 +129,23 @@ def test_keys_switch_on_a_masked_channel(hud):
     assert section(hud, "Text", "RenderTransform")["TransformMask"]["Mask"] == 26
 
 
+def test_a_track_can_restore_its_value_when_it_ends(hud):
+    hud.commit(*FADE, "set Fade.Text.RenderOpacity.CompletionMode = RestoreState")
+    stored = section(hud, "Text", "RenderOpacity")
+    assert [tag.name for tag in stored][:3] == ["FloatCurve", "EvalOptions", "Easing"]
+    assert stored["EvalOptions"]["CompletionMode"] == "EMovieSceneCompletionMode::RestoreState"
+    assert "CompletionMode: RestoreState" in hud.query("animations").text
+    hud.commit("reset t.Fade.Text.RenderOpacity.CompletionMode")
+    assert "EvalOptions" not in section(hud, "Text", "RenderOpacity")
+
+
+def test_only_a_user_widgets_foreground_is_animated(hud):
+    hud.commit(*FADE, "set Fade.self.ForegroundColor = [[0, [1, 0, 0, 1]]]")
+    assert section(hud, "self", "ForegroundColor")["RedCurve"]["Values"][0]["Value"] == 1
+    combo = new("Choice", "ComboBoxString"), "add Choice to t.CanvasPanel_20"
+    hud.patch(*combo, "set t.Fade.Choice.ForegroundColor = [[0, [1, 0, 0, 1]]]", refused=INVALID)
+
+
 def test_reset_removes_a_channel_then_the_track_and_its_target(hud):
     hud.commit(*FADE[:2], "set Fade.Text.RenderTransform.Scale = [[0, 2]]", "reset Fade.Text.RenderTransform.Scale.X")
     assert [tag.index for tag in section(hud, "Text", "RenderTransform") if tag.name == "Scale"] == [1]

@@ -53,6 +53,9 @@ class TreeMerging(merging.MergeRules):
     ) -> Iterator[merging.Clash]:
         """The order of a composite's links is the order in which its children run."""
         trees = [tree_in(each.package) for each in (base, ours, theirs)]
+        if top := next(filter(None, (tree and runtime.cut_top(tree) for tree in trees[1:])), None):
+            message = f"The Root is not linked to {top.label}, though the game still runs it. A merge would stop it."
+            raise merging.Unmergeable(message)
         yield from _filled_twice(*map(_single_places, trees))
         sides = list(map(_composites, trees))
         for id in (id for id in sides[0] if all(id in side for side in sides)):

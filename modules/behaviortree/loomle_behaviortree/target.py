@@ -209,13 +209,10 @@ class OpenTree(ObjectTarget[Tree], HasKeys):
 
     def _require_linked_top(self) -> None:
         """The game still runs a top node whose link the Editor has cut. No other edit may stop that in passing."""
-        for top in () if self.top.children.stored else self.top.unlinked:
-            if top.instance and top.instance is self.top.get("RootNode") and top not in self._moved:
-                message = (
-                    f"The Root is not linked to {top.label}, though the game still runs it. An edit would stop it."
-                )
-                hint = f"Add `move @{top.id[:_SHORT_ID]} to t` to link it, or `to t.Unlinked` to stop it."
-                raise SalError(self.place_code, message, suggestion=hint)
+        if (top := runtime.cut_top(self.top)) and top not in self._moved:
+            message = f"The Root is not linked to {top.label}, though the game still runs it. An edit would stop it."
+            hint = f"Add `move @{top.id[:_SHORT_ID]} to t` to link it, or `to t.Unlinked` to stop it."
+            raise SalError(self.place_code, message, suggestion=hint)
 
     def reports(self, change: Mapping[str, Any]) -> bool:
         name = str(change.get("property", "")).partition("[")[0]

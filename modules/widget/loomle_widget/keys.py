@@ -25,6 +25,7 @@ from loomle_widget.model.track_kinds import VISIBILITIES, VISIBILITY, ChannelPat
 from loomle_widget.values import INVALID
 
 SECTION_RANGE, PLAYBACK_RANGE, MASK, KEYS = "SectionRange", "PlaybackRange", "Mask", "Keys"
+COMPLETION_MODE = "CompletionMode"
 
 _MODES = {name: [each.partition("_")[2] for each in values] for name, values in editing.curves.MODES.items()}
 _SLOPES = ("ArriveTangent", "LeaveTangent")
@@ -35,7 +36,7 @@ _SMOOTH: dict[str, Any] = {
     "TangentMode": editing.curves.AUTO,
     "TangentWeightMode": 0,
 }
-_ENUM_PREFIX = re.compile(r"^(ESlateVisibility::|RC[A-Z]+_)")
+_ENUM_PREFIX = re.compile(r"^(ESlateVisibility::|EMovieSceneCompletionMode::|RC[A-Z]+_)")
 _MOST_SECONDS = 10_000
 _LARGEST = 1e30
 
@@ -48,13 +49,16 @@ class TrackChange:
     keys: dict[ChannelPath, list[Key]] = field(default_factory=dict)
     range: FrameRange | None = None
     mask: list[ChannelPath] | None = None
+    completion_mode: str | None = None
 
     def read(self, path: ChannelPath, steps: sal.Steps, value: sal.Expr) -> None:
         if steps:
-            settings = () if path else (KEYS, SECTION_RANGE, *[MASK] * (len(self.kind.channels) > 4))
+            settings = () if path else (KEYS, SECTION_RANGE, COMPLETION_MODE, *[MASK] * (len(self.kind.channels) > 4))
             step = choose(steps[0], [*self.kind.members(path), *settings], "part of this track")
             if step == SECTION_RANGE and not steps[1:]:
                 self.range = parse_range(value)
+            elif step == COMPLETION_MODE and not steps[1:]:
+                self.completion_mode = choose(value, ["KeepState", "RestoreState"], "completion mode")
             elif step == MASK and not steps[1:]:
                 names = {".".join(each): each for each in self.kind.channels}
                 self.mask = [names[choose(each, list(names), "channel")] for each in _list(value, "A Mask is a list.")]
@@ -180,6 +184,8 @@ def shown_track(track: Track) -> object:
         settings[SECTION_RANGE] = _shown_range(track.range)
     if len(played := track.played_channels) < len(track.kind.channels):
         settings[MASK] = [".".join(each) for each in played]
+    if track.completion_mode:
+        settings[COMPLETION_MODE] = Name(track.completion_mode)
     if isinstance(keys, dict):
         return keys | settings
     return {KEYS: keys or None} | settings if settings or not keys else keys

@@ -62,6 +62,12 @@ def is_stale(tree: Tree) -> bool:
     return not tree.why_read_only and not all(each.is_saved for each in derive(tree))
 
 
+def cut_top(tree: Tree) -> Branch | None:
+    """The node that the game still starts at, though the Editor has cut its link from the Root."""
+    unlinked = () if tree.children.stored else tree.unlinked
+    return next((each for each in unlinked if each.instance and each.instance is tree.get("RootNode")), None)
+
+
 def _instances(nodes: list[Any]) -> list[Export]:
     return [each.instance for each in nodes if each.instance and not each.is_injected]
 

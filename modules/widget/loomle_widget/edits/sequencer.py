@@ -129,7 +129,7 @@ def _no_dynamic_binding() -> tuple[PropertyType, Properties]:
 
 def new_track(scene: Export, name: str, declarer: str) -> Export:
     """With one section that has no keys. `declarer` is the class that has the property `name`."""
-    package, release, (kind, title) = scene.package, scene.package.version.engine, ANIMATABLE[name]
+    package, release, (kind, title, _) = scene.package, scene.package.version.engine, ANIMATABLE[name]
     track = _add(package.unique_name(scene, f"{kind.stem}Track"), kind.track_class, scene)
     section, stored = _add(f"{kind.stem}Section_0", kind.section_class, track), track.properties
     if kind is VISIBILITY:
@@ -152,6 +152,15 @@ def new_track(scene: Export, name: str, declarer: str) -> Export:
         easing[end] = (PropertyType("InterfaceProperty"), function)
     section.properties.set("Easing", *_struct(f"{_SCENE}MovieSceneEasingSettings", **easing))
     return track
+
+
+def store_completion_mode(section: Export, mode: str | None) -> None:
+    if mode is None:
+        section.properties.remove("EvalOptions")
+        return
+    stored = enum(f"{_SCENE}EMovieSceneCompletionMode"), f"EMovieSceneCompletionMode::{mode}"
+    options = _struct(f"{_SCENE}MovieSceneSectionEvalOptions", CompletionMode=stored)
+    section.properties.set("EvalOptions", *options, before=("Easing", "SectionRange", "Signature"))
 
 
 def new_channel(package: Package, kind: TrackKind, place: ChannelTag) -> uasset.Tag:

@@ -6,7 +6,7 @@ from loomle_core.api import Export, Properties, editing, fold, property_types, s
 from loomle_widget.edits import sequencer
 from loomle_widget.edits.dependents import drop_target
 from loomle_widget.edits.tree_edit import NEEDS_TEXT_GATHERING, TreeEdit, invalid
-from loomle_widget.keys import MASK, PLAYBACK_RANGE, SECTION_RANGE, TrackChange, choose, seconds
+from loomle_widget.keys import COMPLETION_MODE, MASK, PLAYBACK_RANGE, SECTION_RANGE, TrackChange, choose, seconds
 from loomle_widget.model import Animation, Widget, bindings_on
 from loomle_widget.model.animations import EXCLUSIVE, OPEN, SELF, FrameRange, Track
 from loomle_widget.model.classes import USER_WIDGET, WIDGET
@@ -85,10 +85,11 @@ def animatable(edit: TreeEdit, widget: Widget | None) -> dict[str, str]:
     owners = [widget.class_path if widget else USER_WIDGET, WIDGET]
     if widget and is_user_widget and reflection.is_a(widget.class_path, USER_WIDGET) is None:
         owners.append(USER_WIDGET)
-    for name, (kind, _) in ANIMATABLE.items():
+    for name, (kind, _, only_of) in ANIMATABLE.items():
         member = next(filter(None, (reflection.property(owner, name) for owner in owners)), None)
         # A Blueprint's variable may have the same name.
-        if member and member.owner.startswith("/Script/") and member.type.target_name in _TYPES.get(kind, ("",)):
+        is_native = member and member.owner.startswith("/Script/") and only_of in ("", member.owner)
+        if member and is_native and member.type.target_name in _TYPES.get(kind, ("",)):
             found[name] = member.owner
     return found
 
@@ -175,6 +176,8 @@ def _apply(track: Track, change: TrackChange) -> None:
             stored.tags.insert(at, channel := sequencer.new_channel(track.package, kind, place))
         sequencer.store_keys(track.package, kind, channel, keys)
     _store_mask(track, [*track.played_channels, *change.keys] if change.mask is None else change.mask)
+    if change.completion_mode:
+        sequencer.store_completion_mode(track.section, change.completion_mode)
 
 
 def _store_mask(track: Track, played: list[ChannelPath]) -> None:
@@ -191,6 +194,8 @@ def _reset_part(track: Track, steps: sal.Steps) -> bool:
     kind, played = track.kind, track.range
     if fold(str(steps[0])) == fold(SECTION_RANGE):
         played = track.top.range.closed
+    elif fold(str(steps[0])) == fold(COMPLETION_MODE):
+        sequencer.store_completion_mode(track.section, None)
     elif fold(str(steps[0])) == fold(MASK):
         _store_mask(track, list(kind.channels))
     else:

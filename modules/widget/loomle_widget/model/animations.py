@@ -106,6 +106,12 @@ class Track(View):
         return FrameRange(**self.section.properties.get("SectionRange", {}))
 
     @property
+    def completion_mode(self) -> str | None:
+        """The section's When Finished. None follows the project's setting."""
+        mode = str(self.section.properties.get("EvalOptions", {}).get("CompletionMode", "")).rpartition("::")[2]
+        return None if mode in ("", "ProjectDefault") else mode
+
+    @property
     def played_channels(self) -> list[ChannelPath]:
         """A transform's mask may switch some off."""
         mask = self.section.properties.get("TransformMask", {}).get("Mask", -1) if self.kind is TRANSFORM else -1

@@ -68,6 +68,8 @@ TRANSFORM = TrackKind(
 class Animatable(NamedTuple):
     kind: TrackKind
     label: str
+    only_of: str = ""
+    """The class that must declare it, where others have a property of that name which cannot change in play."""
 
 
 ANIMATABLE = {
@@ -76,6 +78,7 @@ ANIMATABLE = {
     "Visibility": Animatable(VISIBILITY, "Visibility"),
     "ColorAndOpacity": Animatable(COLOR, "Color and Opacity"),
     "BackgroundColor": Animatable(COLOR, "Background Color"),
+    "ForegroundColor": Animatable(COLOR, "Foreground Color", "/Script/UMG.UserWidget"),
     "BrushColor": Animatable(COLOR, "Brush Color"),
     "ContentColorAndOpacity": Animatable(COLOR, "Content Color and Opacity"),
     "FillColorAndOpacity": Animatable(COLOR, "Fill Color and Opacity"),
