@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from loomle_blueprint.model import blueprint_in, named
+from loomle_code.literals import WRONG_TYPE
 from loomle_core.testing import check_card
 from tests.blueprint.recreation import blueprints_of
 from tests.code.round_trips import far_ends
@@ -372,3 +373,12 @@ def test_a_first_component_with_an_offset_is_not_the_root(demo_session):
     parts = blueprint_in(demo_session.saved(path)).components
     assert [named(parts, name).parent.name for name in ("Bulb", "Box")] == ["DefaultSceneRoot"] * 2
     assert [tag.value for tag in named(parts, "Bulb").template.properties["RelativeLocation"]] == [0, 0, 200]
+
+
+def test_a_struct_variable_takes_a_call_as_its_default(door):
+    new = 'target {domain: asset, path: "/Game/S_Loot"}'
+    door.session.commit(new, 'create {palette: "asset.struct", members: {Weight: "float"}}')
+    door.write("Loot: S_Loot = S_Loot(Weight=2)\nSpare = S_Loot(Weight=3)")
+    defaults = blueprint_in(door.session.saved(DOOR)).generated_class.tail.default_object.properties
+    assert [tag.value for name in ("Loot", "Spare") for tag in defaults[name]] == [2, 3]
+    door.refuse("Where: Vector = S_Loot(Weight=1)", WRONG_TYPE)

@@ -106,10 +106,17 @@ class Declarations:
         elif called(value) in ("widget", "animation"):
             if target.id not in self.vocabulary.variables(self.vocabulary.own):
                 raise no_meaning(f"There is no {called(value)} `{target.id}`.", "Add it in the widget Domain first.")
+        elif isinstance(value, ast.Call) and self._makes_struct(value):
+            self._variable(target.id, annotation or value.func, value)
         elif isinstance(value, ast.Call) and called(value) not in ("", "variable", "LOCTABLE", *literals.STRUCTS):
             self._component(target.id, value)
         else:
             self._variable(target.id, annotation, value)
+
+    def _makes_struct(self, value: ast.expr) -> bool:
+        """Whether it is `S_Loot(Weight=2)`. Vectors and their like are literals."""
+        found = called(value) not in ("", *literals.STRUCTS) and self.vocabulary.type_named(called(value))
+        return bool(found and found.kind == "struct")
 
     # Components.
 
@@ -244,6 +251,10 @@ class Declarations:
         if isinstance(value, ast.Dict) and not value.keys:
             return ""
         if (kind.container or kind.category == "struct") and isinstance(value, ast.List | ast.Set | ast.Dict):
+            return self.data(value)
+        if kind.category == "struct" and not kind.container and self._makes_struct(value):
+            if (made := self.vocabulary.type_named(called(value))) and made.path != kind.target:
+                raise SalError(literals.WRONG_TYPE, f"`{called(value)}` is not a {kind.target_name}.")
             return self.data(value)
         if kind.container and isinstance(text := literals.constant(value), str):
             return text
