@@ -49,6 +49,15 @@ def offset_sites(source: Source) -> list[Site]:
     return list({site.at: site for site in _Finder(source).sites()}.values())
 
 
+def may_hold_offsets(source: Source) -> bool:
+    """Also where undecoded bytes equal the start of the bulk area in any form."""
+    finder = _Finder(source)
+    try:
+        return bool(finder.holding(finder.bulk_at) or next(finder.sites(), None))
+    except PackageError:
+        return True
+
+
 class _Finder:
     def __init__(self, source: Source) -> None:
         summary = source.summary
@@ -63,7 +72,7 @@ class _Finder:
         for buffer in buffers:
             yield from self._to_buffer(buffer)
         if self.bulk_at == self.end:
-            yield from (site for site in self._holding(self.end) if self._is_empty(site, _HASH_AND_SIZE))
+            yield from (site for site in self.holding(self.end) if self._is_empty(site, _HASH_AND_SIZE))
         elif self.bulk_at not in buffers:
             yield from self._flagged_absolute()
 
@@ -74,7 +83,7 @@ class _Finder:
             if is_inside and any(self.data[at : at + OFFSET.size] in each for each in self._undecoded(export)):
                 yield Site(export, at, is_inline)
 
-    def _holding(self, target: int) -> list[Site]:
+    def holding(self, target: int) -> list[Site]:
         places = _places(self.data, OFFSET.pack(target), self.start, self.bulk_at)
         return [site for at in places for site in self._hidden(at)]
 
@@ -110,7 +119,7 @@ class _Finder:
 
     def _to_buffer(self, buffer: int) -> list[Site]:
         """In 5.0 the offset follows the payload's size, which its compressed buffer repeats high byte first."""
-        size, holding = self.data[buffer : buffer + _RAW_SIZE.stop][_RAW_SIZE][::-1], self._holding(buffer)
+        size, holding = self.data[buffer : buffer + _RAW_SIZE.stop][_RAW_SIZE][::-1], self.holding(buffer)
         sites = [site for site in holding if self.data[site.at - OFFSET.size : site.at] == size]
         if not any(size) and sites[1:]:
             sites = [site for site in sites if self._is_empty(site, _HASH_AND_SIZE)]
@@ -120,11 +129,11 @@ class _Finder:
 
     def _flagged_absolute(self) -> Iterator[Site]:
         """Such payloads follow each other from the start of the bulk area."""
-        if not (holding := self._holding(self.bulk_at)) or self._counts_from_the_bulk_area():
+        if not (holding := self.holding(self.bulk_at)) or self._counts_from_the_bulk_area():
             return
         targets = [self.bulk_at]
         for target in targets:
-            for site in self._holding(target):
+            for site in self.holding(target):
                 flags, size = self._head(site.at)
                 if flags & _ABSOLUTE and flags & _AT_END and target + size <= self.end:
                     yield site

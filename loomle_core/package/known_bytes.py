@@ -10,6 +10,10 @@ _NAMES_ONLY = {
     "/Script/Engine.HierarchicalInstancedStaticMeshComponent": ("Class",),
     "/Script/Foliage.FoliageInstancedStaticMeshComponent": ("Class",),
     "/Script/PCG.PCGComponent": ("Class",),  # which actors its graph tracks: by class, tag or soft path
+    "/Script/Engine.AtmosphericFogComponent": ("Class",),
+    "/Script/Engine.Texture2D": ("Class",),
+    "/Script/Landscape.LandscapeComponent": ("Class", "Grass"),
+    "/Script/Landscape.LandscapeHeightfieldCollisionComponent": ("Class",),
     "/Script/Engine.ModelComponent": ("Class", "Model", "Material"),
 }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .assembly import EMPTY_TRAILER_SIZE
+from .bulk_offsets import may_hold_offsets
 from .codec.summary import MAGIC
 from .errors import Refusal
 from .versions import NEWEST, OLDEST_WRITABLE, Release
@@ -39,12 +40,20 @@ _WRITABLE_SINCE |= dict.fromkeys(("Blueprint", "GameplayAbilityBlueprint", "Widg
 _USE_THE_EDITOR = "Make this change in the Unreal Editor."
 
 
-def _holds_bulk_data(class_name: str) -> bool:
+def _is_bulk_holder(class_name: str) -> bool:
     return (
         class_name in _BULK_HOLDERS
         or class_name.startswith(("Texture2D", "TextureCube", "TextureRenderTarget", "TextureLightProfile"))
         or class_name.endswith("BulkData")
     )
+
+
+def holds_bulk_data(package: Package) -> bool:
+    summary, size = package.source.summary, len(package.source.data)
+    bulk_size = (summary.trailer_at if summary.trailer_at > 0 else size) - summary.bulk_at
+    classes = {export.cls for export in package.source.exports if not export.flags & export.DEFAULT_OBJECT}
+    has_payloads = summary.trailer_at > 0 and size - summary.trailer_at > EMPTY_TRAILER_SIZE
+    return bulk_size > len(MAGIC) or has_payloads or any(cls and _is_bulk_holder(cls.name) for cls in classes)
 
 
 def why_foreign(package: Package) -> Refusal | None:
@@ -65,7 +74,7 @@ def _oldest_writable(package: Package) -> Release:
 
 
 def why_unwritable(package: Package) -> Refusal | None:
-    version, summary, size = package.version, package.source.summary, len(package.source.data)
+    version, summary = package.version, package.source.summary
     if version.engine < OLDEST_WRITABLE and version.engine < (oldest := _oldest_writable(package)):
         since = "{}.{}".format(*oldest)
         return Refusal(
@@ -75,10 +84,8 @@ def why_unwritable(package: Package) -> Refusal | None:
         )
     if refusal := why_foreign(package):
         return refusal
-    bulk_size = (summary.trailer_at if summary.trailer_at > 0 else size) - summary.bulk_at
-    classes = {export.cls for export in package.source.exports if not export.flags & export.DEFAULT_OBJECT}
-    has_payloads = summary.trailer_at > 0 and size - summary.trailer_at > EMPTY_TRAILER_SIZE
-    if bulk_size > len(MAGIC) or has_payloads or any(cls and _holds_bulk_data(cls.name) for cls in classes):
+    # No edit of a map touches its landscape's or fog's payloads. Without absolute offsets they move as one block.
+    if holds_bulk_data(package) and (not package.exports_of("World".__eq__) or may_hold_offsets(package.source)):
         return Refusal("bulk_data", f"{package.name} holds bulk data, such as a texture or a mesh. {_USE_THE_EDITOR}")
     for present, what in (
         (summary.cell_export_count or summary.cell_import_count, "Verse cells"),

@@ -20,6 +20,7 @@ from loomle_core.merge.objects import ObjectMerger
 from loomle_core.merge.rules import MERGE_RULES, Revision, Unmergeable
 from loomle_core.merge.sides import Sides, Three
 from loomle_core.package import Export, Package, PackageError, verify_written
+from loomle_core.package.refusals import holds_bulk_data
 from loomle_core.package.versions import FIRST_WITH_FIELDS
 from loomle_core.project.new_objects import complete_objects
 from loomle_core.sal.diagnostics import SalError
@@ -118,6 +119,8 @@ class _Merge:
         for each in (host, guest):
             if refusal := each.package.why_unwritable():
                 raise Unmergeable(f"Both sides have changes, and {each.role} cannot be rewritten: {refusal.message}")
+            if holds_bulk_data(each.package):  # no comparison sees a change inside it
+                raise Unmergeable(f"Both sides have changes, and {each.role} holds bulk data, such as a landscape")
             if each.package.version.engine < FIRST_WITH_FIELDS and each.package.exports_of(_is_generated_class):
                 raise Unmergeable(f"Both sides have changes, and {each.role} is a Blueprint from before Unreal 4.25")
         try:
