@@ -42,8 +42,9 @@ def listing(folder, count):
         file = source.parents[2] / "Z" / f"{number % 100:02}" / f"{number:022}.uasset"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data.replace(mark, Guid.new().hex[:18].encode()))
+    scans = 'class = "PlayerStart" or label ~= "nothing"', 'folder = "Nowhere" or tag = "nothing"'
     for title in ("first", "again", "again"):
-        for where in ('class = "StaticMeshActor"', 'class = "PlayerStart" or label ~= "nothing"'):
+        for where in ('class = "StaticMeshActor"', *scans):
             query = f"t = {target(name)}\nquery t\nactors\nwhere {where}"
             timed(
                 f"{count} actors, {where}, {title}", lambda q=query: session.executor.query(q, lambda: session.project)

@@ -9,7 +9,7 @@ from loomle_core.api import Package, PackageError
 
 CLONES = os.environ.get("LOOMLE_SAMPLE_CLONES")
 """A folder with a clone of each repository in the samples' index, named OWNER+NAME."""
-_SOURCES = (".h", ".Build.cs", ".uplugin", "Config/DefaultEngine.ini")
+_SOURCES = (".h", ".cpp", ".Build.cs", ".uplugin", "Config/DefaultEngine.ini")
 _TYPES = ("BlueprintGeneratedClass", "UserDefinedStruct", "UserDefinedEnum", "StaticMesh")
 
 

@@ -21,8 +21,6 @@ MASKS = MASKED | ON_REGISTERING
 _BODY_MASKS = ("MaxAngularVelocity", "bInterpolateWhenSubStepping")  # also written on registering
 _UNSET = {*_BODY_MASKS, *UNKNOWABLE}
 _FROM_CHILD = "/Script/Engine.ChildActorComponent", "bReplicates"  # copied from what a C++ constructor gave the child
-SELF_MADE = "SmartObjectCollection"
-"""The Editor spawns this actor and fills it by itself, as it does a nav mesh."""
 _STRUCTURE = {"RootComponent", "BlueprintCreatedComponents", "InstanceComponents", "AttachParent", "CreationMethod"}
 _STRUCTURE |= {"UCSSerializationIndex", "bNetAddressable", "ChildActor", "ParentComponent"}
 
@@ -39,6 +37,11 @@ def authored(package):
         for name, each in actors_in(package).items()
         if each is not script and each.class_name != "RecastNavMesh" and not is_builder_brush(each)
     }
+
+
+def is_self_made(actor):
+    """The Editor spawns an empty one in any map. One with entries holds places that the game uses."""
+    return actor.class_name == "SmartObjectCollection" and "CollectionEntries" not in actor.properties
 
 
 def expression(value, type):

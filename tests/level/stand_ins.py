@@ -73,9 +73,24 @@ def add_blueprints(session, actors):
                 native = f"/Script/StandIns.{actor.class_name}Base"
                 _declare_actor(session, native, [each for each in actors if each.class_path == actor.class_path])
             _create_blueprint(session, home, native)
+            if not native.startswith("/Script/StandIns."):
+                _add_variables(session, home, actor)
             package = session.saved(home)
             _add_components(package.child(None, actor.class_name), actor)
             _save(session, package)
+
+
+def _add_variables(session, home, actor):
+    lines = []
+    for tag in (tag for tag in actor.properties if tag.guid and tag.type.name in _CPP and tag.name.isidentifier()):
+        if not (isinstance(tag.value, Export) and tag.value.outer is actor):
+            lines += (
+                f't.{tag.name} = {{palette: "blueprint.variable", type: "{_CPP[tag.type.name]}"}}',
+                f"add t.{tag.name}",
+            )
+            lines += [f'set t.{tag.name}.PropertyFlags = "Edit"']
+    if lines:
+        session.patch(f'target {{domain: blueprint, asset: "{home}"}}', *lines, save=True)
 
 
 def _add_components(generated, actor):
@@ -181,17 +196,19 @@ def _declare_actor(session, path, actors):
     _declare_class(session, path, "A", "Character" if is_character else "Actor", actors)
 
 
+def _cpp_type(tag):
+    return tag.type.type_name if tag.type.name == "EnumProperty" else _CPP.get(tag.type.name)
+
+
 def _declare_class(session, path, prefix, parent, exports):
     """With the plain properties that its parent lacks."""
     tags = {tag.name: tag for each in exports for tag in each.properties if tag.name.isidentifier()}
     with session.workspace() as workspace:
         inherited = {each.name for each in workspace.reflection.properties(f"/Script/Engine.{parent}")}
-    own = (tag for name, tag in tags.items() if name not in inherited | BOOKKEEPING and tag.type.name in _CPP)
+    own = (tag for name, tag in tags.items() if name not in inherited | BOOKKEEPING and _cpp_type(tag))
     own = (tag for tag in own if not (isinstance(tag.value, Export) and "CreationMethod" in tag.value.properties))
     # A stored value differs from the default.
-    members = [
-        f"UPROPERTY(EditAnywhere) {_CPP[tag.type.name]} {tag.name}{' = true' * (tag.value is False)};" for tag in own
-    ]
+    members = [f"UPROPERTY(EditAnywhere) {_cpp_type(tag)} {tag.name}{' = true' * (tag.value is False)};" for tag in own]
     head = (
         f"UCLASS(Blueprintable, meta=(BlueprintSpawnableComponent))\nclass {prefix}{{name}} : public {prefix}{parent}"
     )

@@ -14,9 +14,9 @@ INVALID, READ_ONLY, IN_USE = "validation.value_invalid", "validation.field_read_
 DOOR = 'target {domain: blueprint, asset: "/Game/Door/BP_Door"}'
 
 
-def add_variable(session, name, type):
+def add_variable(session, name, type, blueprint=DOOR):
     lines = f't.{name} = {{palette: "blueprint.variable", type: "{type}"}}', f"add t.{name}"
-    session.commit(DOOR, *lines, f'set t.{name}.PropertyFlags = "Edit | BlueprintVisible"')
+    session.commit(blueprint, *lines, f'set t.{name}.PropertyFlags = "Edit | BlueprintVisible"')
 
 
 def test_the_contract_and_the_card(arena):

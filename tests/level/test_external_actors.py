@@ -94,3 +94,14 @@ def test_the_descriptor_follows_its_size_and_class(town):
     record = saved(session)["New"].registry[0]
     assert record.class_path == record.tags["ActorMetaDataClass"] == "/Script/Engine.TextRenderActor"
     assert b"TextRenderActor" in descriptor_in(saved(session)["New"]).classes
+
+
+def test_another_file_imports_a_replaced_actor_as_its_new_class(town):
+    session, level = town
+    session.commit(
+        level, 'A = {palette: "level.actor:Cube"}', "add A", 'B = {palette: "level.actor:Cube"}', "add B to A"
+    )
+    session.commit(level, "set t.B.Mobility = Movable", 'invoke t.A ReplaceWith(type: "TargetPoint")')
+    (child,) = actors_in(saved(session)["B"]).values()
+    parent = child.properties["RootComponent"].properties["AttachParent"]
+    assert (parent.name, parent.outer.class_path) == ("SceneComp", "/Script/Engine.TargetPoint")

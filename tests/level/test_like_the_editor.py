@@ -90,3 +90,15 @@ def test_a_group_is_neither_moved_nor_copied_without_its_members(arena):
     for line in ("set t.Group.location.X = 5", "invoke t.Group Duplicate()"):
         assert "members" in arena.refuse("capability.operation_unavailable", line)
     arena.commit("remove t.Group")
+
+
+def test_a_smart_object_leaves_the_maps_collection_for_unreal(arena):
+    def add_both(package):
+        holder, seat = (next(x for x in package.exports if x.properties.get("ActorLabel") == n) for n in ("A", "Seat"))
+        holder.name = "SmartObjectCollection_0"
+        seat.properties["RootComponent"].cls = package.import_object("/Script/SmartObjectsModule.SmartObjectComponent")
+
+    arena.place(A='Actor"', Seat='Actor"', Rock='Cube"')
+    change_file(arena, arena.name, add_both)
+    assert "smart objects" not in str(arena.commit("set t.Rock.location.X = 1").diagnostics)
+    assert "smart objects" in str(arena.commit("set t.Seat.location.X = 1").diagnostics)

@@ -1,13 +1,12 @@
-"""Placed actors whose class changes, and those that a class spawns or a constructor builds."""
+"""Placed actors whose class changes, and those that a class spawns."""
 
-import pytest
+import re
 
-from loomle_core.api import OBJECT, property_types
-from tests.data.stand_ins import write
+from loomle_core.api import OBJECT, VECTOR, ComponentTail, Properties, StaticMeshComponentTail, property_types
 from tests.level.test_editing import DOOR, IN_USE, add_variable
 from tests.level.test_placing import change_file, new_blueprint
 
-MISSING = "resolution.field_not_found"
+MESH = "/Script/Engine.StaticMeshComponent"
 
 
 def parents(actor):
@@ -81,41 +80,67 @@ def test_a_child_actor_comes_and_goes_with_its_parent(arena):
     assert arena.labels("actors") == ["WorldSettings", "Other"]
 
 
-def declare_coin(arena, *body):
-    folder = arena.session.root / "Source/Game"
-    members = "UPROPERTY(VisibleAnywhere) USphereComponent* Ball;", "UPROPERTY() UStaticMeshComponent* Face;"
-    write(folder / "Game.Build.cs")
-    write(
-        folder / "Public/Coin.h", "UCLASS()\nclass ACoin : public AActor {\nGENERATED_BODY()\nACoin();", *members, "};"
-    )
-    write(folder / "Private/Coin.cpp", "ACoin::ACoin() : Turns{2} {", *body, "}", "void ACoin::Tick() { for (;;) {} }")
+def test_a_related_component_takes_over_the_values_and_any_other_says_what_is_lost(arena):
+    arena.place(Lamp='PointLight", Intensity: 77, AttenuationRadius: 5000', Box='Cube", CastShadow: false')
+    arena.commit("reset t.Lamp.IntensityUnits")
+    said = arena.commit('invoke t.Lamp ReplaceWith(type: "SpotLight")', 'invoke t.Box ReplaceWith(type: "BP_Door")')
+    light = arena.stored("Lamp").properties["RootComponent"]
+    assert (light.class_name, light.properties["Intensity"]) == ("SpotLightComponent", 77)
+    assert light.properties["AttenuationRadius"] == 5000 and "IntensityUnits" not in light.properties
+    lost = re.findall(r"dropped: ([\w.]+)", said.text)
+    assert sorted(lost) == ["Box.StaticMeshComponent0.CastShadow", "Box.StaticMeshComponent0.StaticMesh"]
 
 
-BALL = 'Ball = CreateDefaultSubobject<USphereComponent>(TEXT("Reach")); SetRootComponent(Ball);'
-FACE = 'Face = CreateDefaultSubobject<UStaticMeshComponent>("Mesh");\nFace->SetupAttachment(GetRootComponent());'
+def test_a_pointer_to_its_own_lost_component_is_said_to_go(arena):
+    add_variable(arena.session, "Moved", "SceneComponent")
+    arena.place(Door='BP_Door"')
+    arena.commit("set t.Door.Moved = t.Door.Panel")
+    arena.session.commit(DOOR, "remove t.Panel")
+    assert re.findall(r"dropped: ([\w.]+)", arena.commit("invoke t.Door Reconstruct()").text) == ["Door.Moved"]
 
 
-def test_a_cpp_actor_gets_what_its_constructor_makes(arena):
-    declare_coin(arena, BALL, "// Old = CreateDefaultSubobject<UBoxComponent>(Name);", FACE)
-    arena.place(Coin='Coin", location: [1, 2, 3]')
-    coin = arena.stored("Coin")
-    assert parents(coin) == {"Reach": None, "Mesh": "Reach"}
-    assert [coin.properties[name].name for name in ("Ball", "RootComponent", "Face")] == ["Reach", "Reach", "Mesh"]
+def test_another_blueprint_keeps_the_scale_and_the_variables_that_it_has_too(arena):
+    def scale_the_root(package):
+        root = next(each for each in package.exports if each.name == "DefaultSceneRoot_GEN_VARIABLE")
+        root.properties.set("RelativeScale3D", VECTOR, Properties.binary(VECTOR, 3.0, 3.0, 3.0))
+
+    name = new_blueprint(arena)
+    add_variable(arena.session, "Speed", "int32")
+    add_variable(arena.session, "Speed", "int32", f'target {{domain: blueprint, asset: "{name}"}}')
+    change_file(arena, name, scale_the_root)
+    arena.place(Old='BP_Door", Speed: 4', New='BP_Thing", Speed: 5')
+    arena.commit('invoke t.Old ReplaceWith(type: "BP_Thing")')
+    old, new = (arena.stored(each).properties.tag("Speed") for each in ("Old", "New"))
+    assert (old.value, old.guid) == (4, new.guid) and arena.numbers("Old", "RelativeScale3D") == [1, 1, 1]
 
 
-@pytest.mark.parametrize("body", [BALL.replace('TEXT("Reach")', "Name"), f"{BALL} for (int i : List) {{ {FACE} }}"])
-def test_a_constructor_that_is_not_plain_is_not_guessed_at(arena, body):
-    declare_coin(arena, body)
-    arena.refuse("validation.creation_invalid", 'x = {palette: "level.actor:Coin"}', "add x")
+def test_what_the_old_cpp_class_made_goes_with_it(arena):
+    arena.place(Film='LevelSequenceActor"')
+    arena.commit('invoke t.Film ReplaceWith(type: "PointLight")')
+    assert parents(arena.stored("Film")) == {"LightComponent0": None}
 
 
-def test_a_property_that_only_a_saved_map_shows_can_be_set(arena):
-    def store_it(package):
-        light = next(each for each in package.exports if each.class_name == "PointLightComponent")
-        light.properties.set("Flicker", property_types.FLOAT, 1.0)
+def test_a_native_component_never_gets_a_class_that_stores_something_else(arena):
+    def give(class_name):
+        def change(package):
+            default = package.child(None, "Default__BP_Thing_C")
+            body = package.child(default, "Body") or package.add_export("Body", MESH, default, flags=0x40029)
+            body.cls = package.import_object(class_name)
+            body.tail = StaticMeshComponentTail() if class_name == MESH else ComponentTail()
 
-    arena.place(A='PointLight"', B='PointLight"')
-    arena.refuse(MISSING, "set t.B.Flicker = 3")
-    change_file(arena, arena.name, store_it)
-    arena.commit("set t.B.Flicker = 3")
-    assert arena.stored("B").properties["RootComponent"].properties.tag("Flicker").type == property_types.FLOAT
+        change_file(arena, "/Game/BP_Thing", change)
+
+    new_blueprint(arena)
+    give(MESH)
+    arena.place(Thing='BP_Thing"')
+    give("/Script/Engine.SphereComponent")
+    arena.commit("invoke t.Thing Reconstruct()")
+    body = arena.stored("Thing").properties["RootComponent"]
+    assert (body.class_name, type(body.tail)) == ("SphereComponent", ComponentTail)
+
+
+def test_a_node_of_the_level_blueprint_needs_the_class_that_it_was_made_for(arena):
+    arena.place(Door='BP_Door"')
+    script = f'target {{domain: graph, asset: "{arena.name}", name: "EventGraph"}}'
+    arena.session.commit(script, 'n = {palette: "actor:BP_Door_C_0"}', "add n")
+    assert "Level Blueprint" in arena.refuse(IN_USE, 'invoke t.Door ReplaceWith(type: "PointLight")')

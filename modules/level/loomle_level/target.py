@@ -19,11 +19,14 @@ from loomle_core.api import (
     sal,
     uasset,
 )
+from loomle_level.edits.rules import SMART_OBJECTS
 from loomle_level.edits.session import Editing
 from loomle_level.edits.spawning import Spawner
 from loomle_level.model.actors import METHODS, Actor, Component
 from loomle_level.model.level import WORLD, Level, level_of
 from loomle_level.model.transforms import IDENTITY, MEMBERS, Transform
+
+_COLLECTIONS = ("SmartObjectCollection", "SmartObjectPersistentCollection")
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,9 @@ class OpenLevel(OpenTarget):
         """What the map has built, until a warning has named it."""
         level = self.level
         has_mesh = any(each.name.startswith("RecastNavMesh") for each in level.actors.values())
-        return ["lighting"] * bool(level.export.properties.get("MapBuildData")) + ["navigation"] * has_mesh
+        built = {"lighting": level.export.properties.get("MapBuildData"), "navigation": has_mesh}
+        built[SMART_OBJECTS] = any(each.name.startswith(_COLLECTIONS) for each in level.actors.values())
+        return [name for name, is_there in built.items() if is_there]
 
     def next_label(self, label: str) -> str:
         """The label with a number at its end that no actor has."""

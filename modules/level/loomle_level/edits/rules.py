@@ -6,6 +6,7 @@ from loomle_core.api import PatchRequest, SalError
 from loomle_level.model.actors import Actor, Component
 
 INVALID, NOT_CREATED = "validation.value_invalid", "validation.creation_invalid"
+SMART_OBJECTS = "collection of smart objects"
 _BUILT = {
     "a landscape": ("Landscape", "LandscapeProxy", "LandscapeStreamingProxy", "LandscapeSplineActor"),
     "foliage": ("InstancedFoliageActor",),
@@ -79,7 +80,9 @@ def note_geometry(patch: PatchRequest[Any], actor: Actor) -> None:
     """For an actor that has come, gone or moved."""
     left, root = patch.opened.unsaid_rebuilds, actor.root
     for what in list(left) if root else ():
-        if root and (what == "navigation" or root.mobility != "Movable"):
+        if what == SMART_OBJECTS and not any(it.export.class_name == "SmartObjectComponent" for it in actor.components):
+            continue
+        if root and (what != "lighting" or root.mobility != "Movable"):
             left.remove(what)
             message = f"The map's built {what} may be out of date now."
             patch.out.warn("validation.rebuild_needed", message, suggestion="Use Build in the Editor.")

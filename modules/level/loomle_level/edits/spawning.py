@@ -63,7 +63,7 @@ def why_not_placed(cls: ActorClass) -> str | None:
         return "it is abstract"
     if not cls.native_path:
         return "a Blueprint that it derives from is missing"
-    if not cls.generated and cls.path != ACTOR and cls.root is None and not cls.is_bare:
+    if not cls.has_known_parts:
         return "its components are not known; `invoke` Duplicate on a placed one, or place a Blueprint of it"
     if cls.reflection.is_a(cls.path, ACTOR) is None and cls.root is None:
         return "it is not known to be an actor class"

@@ -99,6 +99,13 @@ class PlacedValues(Values):
             return why
         return super().why_read_only(member)
 
+    def why_ignored(self, member: reflected.Property) -> str | None:
+        """Such a value can only be reset."""
+        stored = self.stored.tag(member.name)
+        if stored and self.actor.level.precedents.is_left_over(self.subject.export, stored):
+            return "its class no longer declares it, so Unreal ignores it"
+        return None
+
     def _why_not_on_component(self, component: Component, name: str) -> str | None:
         if name in _PLACEMENT and component == self.actor.root:
             return why_stays(self.actor)
@@ -110,6 +117,8 @@ class PlacedValues(Values):
             return "the construction script sets it, and would undo the change"
         if component.source != "instance" and component.value("bEditableWhenInherited") is False:
             return "its class does not let instances edit this component"
+        if name == "PrecomputeParams":
+            return "only the Editor can compute the fog's textures again"
         if name == "ChildActorClass":
             return "only the Editor can spawn the child actor"
         if isinstance(tail, Opaque) and self.reflection.is_a(self.owner, f"{ENGINE}StaticMeshComponent"):
@@ -141,6 +150,8 @@ def change(patch: PatchRequest[Any], subject: Actor | Component, name: str, step
     # From 5.1 on the Editor saves a skeletal mesh under both names.
     is_twin = name in _SKINNED and export.package.version.engine >= (5, 1) and all(map(values.find, _SKINNED))
     members = [values.require(each) for each in (_SKINNED if is_twin else [name])]
+    if value and (why := values.why_ignored(members[0])):
+        raise SalError(values.read_only_code, f"`{name}` cannot be set: {why}.")
     tree = [values.with_paths(patch.plain(each)) for each in value]
 
     def write() -> list[bool]:
@@ -179,7 +190,9 @@ def _follow(patch: PatchRequest[Any], component: Component, export: Export, name
         for each in (*actor.components, *filter(None, roots)):
             if (parent := each.parent) and component in (each, parent):
                 placing.require_mobility(each, parent)
-    is_shape = name in ("StaticMesh", *_SKINNED) or name.endswith(("Extent", "Radius", "HalfHeight"))
+    is_shape = name in ("StaticMesh", "BoundsScale", "DrawSize", *_SKINNED) or name.endswith(
+        ("Extent", "Radius", "HalfHeight")
+    )
     if is_shape or name in (*_PLACEMENT, "Mobility") or "Light" in export.class_name:
         note_geometry(patch, actor)
     if is_shape or (name in _PLACEMENT and component != actor.root):

@@ -71,7 +71,8 @@ class Actor:
 
     @property
     def cls(self) -> ActorClass:
-        return self.level.class_of(self.class_path)
+        known = self.listing and self.level.classes.get(self.listing.class_path)  # a filter asks for every actor's
+        return known or self.level.class_of(self.class_path)
 
     @property
     def folder(self) -> str:
@@ -87,7 +88,7 @@ class Actor:
     def tags(self) -> list[str]:
         described = self.listing and self.listing.descriptor
         own = described.tags if described and described.release >= (5, 1) else self.get("Tags")
-        return list(self.cls.inherited(self.class_path, "Tags") or ()) if own is None else own
+        return list(self.cls.tags) if own is None else own
 
     @property
     def components(self) -> list[Component]:

@@ -26,9 +26,16 @@ def corners_of(actor: Actor) -> tuple[list[Triple], bool]:
     for each in filter(_may_have_size, actor.components):
         if (box := _box_of(each)) and (transform := each.transform):
             found += map(transform.point_in_world, box_corners(*box))
+            is_whole = is_whole and not any(map(_may_differ, each.chain))
         else:
             is_whole = False
     return found, is_whole
+
+
+def _may_differ(component: Component) -> bool:
+    """A project's C++ constructor may size, move or socket its components, and no file shows that."""
+    is_unseen = component.source == "native" and not component.actor.cls.native_path.startswith(ENGINE)
+    return is_unseen or component.value("BoundsScale") not in (None, 1)
 
 
 def _may_have_size(component: Component) -> bool:

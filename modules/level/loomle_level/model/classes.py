@@ -1,17 +1,17 @@
 """What an actor's class gives each instance: its components, and the archetypes that they differ from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import takewhile
 from typing import Any
 
 from loomle_core.api import ClassTail, Export, Guid, Workspace, fold, reflected, uasset
-from loomle_level.model.constructors import Step, constructor_steps
+from loomle_level.model.constructors import Step, constructor_steps, own_header
 
 ENGINE = "/Script/Engine."
 ACTOR, COMPONENT, SCENE_COMPONENT = f"{ENGINE}Actor", f"{ENGINE}ActorComponent", f"{ENGINE}SceneComponent"
 DEFAULT_SUBOBJECT = 0x40000
-_ENGINE_MODULES = (ENGINE, "/Script/CoreUObject.")
 
 
 @dataclass
@@ -68,6 +68,10 @@ class ActorClass:
         return [each for each in found if isinstance(each, Export)]
 
     @cached_property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(self.inherited(self.path, "Tags") or ())
+
+    @cached_property
     def runs_script(self) -> bool:
         """Whether constructing it does more than make its components."""
         for cls in self.generated:
@@ -104,12 +108,8 @@ class ActorClass:
         return _root_of(self.parts)
 
     def _native_parts(self) -> dict[str, Part]:
-        parts: dict[str, Part] = {}
-        for each in self.reflection.subobjects(self.native_path):
-            holders = [name for name in (each.property, "RootComponent" * each.is_root) if name]
-            parts[fold(each.name)] = Part(each.name, each.cls, "native", holders, each.attach_parent or "")
-        if not self.generated:
-            parts = self._constructed(parts) or parts
+        parts = None if self.generated else self._constructed
+        parts = self._saved_parts(self.native_path) if parts is None else parts
         for default in reversed(self.default_objects):
             saved = [each for each in default.package.children(default) if self._is_part(each)]
             for export in saved:
@@ -133,26 +133,52 @@ class ActorClass:
                 part.holders.append("RootComponent")
         return parts
 
-    @cached_property
-    def _steps(self) -> list[Step] | None:
-        """Those of the constructors of the project's own C++ classes, from the base down."""
-        own = [each for each in self.ancestors if each.is_native and not each.path.startswith(_ENGINE_MODULES)]
-        found = [constructor_steps(self.workspace, each) for each in reversed(own)]
-        return None if not own or None in found else [step for steps in found for step in steps or ()]
+    def _saved_parts(self, native_path: str) -> dict[str, Part]:
+        """What the catalog and the project's Blueprints show of a C++ class."""
+        known = self.reflection.subobjects(native_path)
+        listing = (it.subobjects for it in self.reflection.ancestors(native_path, reflected.Part.OUTLINE))
+        own = {fold(each.name) for each in next(filter(None, listing), ())}
+        # A class that lists the root lists them all. A PaperCharacter lacks the Mesh of a Character.
+        is_whole = any(each.is_root and fold(each.name) in own for each in known)
+        parts: dict[str, Part] = {}
+        for each in (each for each in known if not is_whole or fold(each.name) in own):
+            holders = [name for name in (each.property, "RootComponent" * each.is_root) if name]
+            parts[fold(each.name)] = Part(each.name, each.cls, "native", holders, each.attach_parent or "")
+        return parts
 
     @property
-    def is_bare(self) -> bool:
-        """Whether it is a C++ class that is known to have no place."""
-        bases = (each.path for each in self.ancestors if each.path.startswith(ENGINE))
-        return next(bases, None) == ACTOR and not self.root and self._steps is not None
+    def has_known_parts(self) -> bool:
+        """False for a C++ class that may lack a component of its parent, or give one another class."""
+        if self.generated or self.path == ACTOR:
+            return True
+        is_bare = own_header(self.workspace, self.ancestors[0]) and self._source()[0] == ACTOR
+        return self._constructed is not None and bool(self.root or is_bare)
 
-    def _constructed(self, known: dict[str, Part]) -> dict[str, Part] | None:
-        parts = {key: replace(part, holders=list(part.holders)) for key, part in known.items()}
+    def _source(self) -> tuple[str, list[reflected.Definition]]:
+        """The nearest C++ ancestor from outside the project, and the project's own below it, from the base down."""
+        own = list(takewhile(partial(own_header, self.workspace), self.ancestors))
+        return (own[-1].parent or "" if own else self.path), own[::-1]
+
+    @cached_property
+    def _constructed(self) -> dict[str, Part] | None:
+        """Of a C++ class. Its Blueprints are no evidence, since they may be older than its constructor."""
+        base, own = self._source()
+        known, steps = self.reflection.get(base, reflected.Part.OUTLINE), []
+        if not known or not (known.subobjects or base.startswith(ENGINE)):
+            return None
+        for each in own:
+            if (found := constructor_steps(self.workspace, each)) is None:
+                return None
+            steps += found
+        return self._after(steps, self._saved_parts(base))
+
+    def _after(self, steps: list[Step], parts: dict[str, Part]) -> dict[str, Part] | None:
         held = {holder: part for part in parts.values() for holder in part.holders}
-        for step in self._steps or ():
+        for step in steps:
             part = held.get(step.other) if step.verb != "create" else None
-            cls = self.reflection.find(step.type, ("class",)) if step.verb == "create" else None
-            if cls and self.reflection.is_a(cls.path, COMPONENT) is not False:
+            if step.verb == "create" and (cls := self.reflection.find(step.type, ("class",))):
+                if self.reflection.is_a(cls.path, COMPONENT) is False:
+                    continue  # Unreal makes it on loading, and nothing here refers to it
                 part = parts[fold(step.other)] = Part(
                     step.other, cls.path, "native", is_editor_only=step.is_editor_only
                 )
@@ -161,7 +187,6 @@ class ActorClass:
             elif part and step.verb != "attach":
                 held[step.variable] = part
             else:
-                self._steps = None
                 return None
         for part in parts.values():
             names = (name for name, each in held.items() if each is part)

@@ -1,14 +1,17 @@
 """The components that a project's C++ constructor makes, where it makes them in the usual, plain way."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from loomle_core.api import Workspace, reflected
 
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_TOUCHES = re.compile(r"DefaultSubobject|SetupAttachment|AttachTo|SetRootComponent|\bRootComponent\s*=(?!=)")
-_BRANCH = re.compile(r"\b(?:else|for|while|switch)\b|#\s*el")
+_SHAPES = re.compile(r"DefaultSubobject|SetRootComponent|\bRootComponent\s*=(?!=)")
+_TOUCHES = re.compile(rf"{_SHAPES.pattern}|SetupAttachment|AttachTo|DestroyComponent")
+_BRANCH = re.compile(r"\b(?:else|for|while|switch|return)\b|#\s*(?:el|if(?!\s+WITH_EDITOR))")
+_IF = re.compile(r"(?<!#)\bif\s*\(")
 _NAME = r'(?:\w+\s*\(\s*)*"(?P<name>\w[\w ]*)"(?:\s*\))*'
 _CREATE = re.compile(
     r"(?P<held>(?:\w+\s*=\s*)+)(?:ObjectInitializer\s*\.\s*)?Create(?P<how>EditorOnly|Optional)?DefaultSubobject\s*"
@@ -16,6 +19,7 @@ _CREATE = re.compile(
 )
 _PARENT = r"(?:Get(?P<getter>\w+)\s*\(\s*\)|(?P<parent>\w+))"
 _ATTACH = re.compile(rf"(?P<child>\w+)\s*->\s*(?:SetupAttachment|AttachToComponent)\s*\(\s*{_PARENT}\s*[,)]")
+_GUARD = re.compile(rf"(?:(?:IsValid|ensure)\s*\(\s*)?{_PARENT}\s*(?:!=\s*(?:nullptr|NULL)\s*)?\)+\s*(?:\w|$)")
 _ROOT = re.compile(rf"(?:\bRootComponent\s*=|\bSetRootComponent\s*\()\s*{_PARENT}[\s)]*$")
 
 
@@ -31,20 +35,36 @@ class Step(NamedTuple):
     is_editor_only: bool = False
 
 
+def own_header(workspace: Workspace, cls: reflected.Definition) -> Path | None:
+    """Of a class that the project itself declares in C++."""
+    header = workspace.project.root / cls.origin.where.rpartition(":")[0]
+    return header if cls.origin.source == "header" and header.is_relative_to(workspace.project.root) else None
+
+
 def constructor_steps(workspace: Workspace, cls: reflected.Definition) -> list[Step] | None:
     """None where the source is out of sight, or does anything to its components that is not understood."""
-    header = workspace.project.root / cls.origin.where.rpartition(":")[0]
-    if cls.origin.source != "header" or not header.is_relative_to(workspace.project.root):
+    if (header := own_header(workspace, cls)) is None:
         return None
     module = next((folder for folder in header.parents if any(folder.glob("*.[Bb]uild.cs"))), header.parent)
     text = "\n".join(map(_code, [header, *sorted(module.rglob(f"{header.stem}.cpp"))]))
     bodies = [_body(text, found.end()) for found in re.finditer(rf"\bA{cls.name}\s*::\s*A{cls.name}\s*\(", text)]
     is_declared = re.search(rf"\bA{cls.name}\s*\(|GENERATED_UCLASS_BODY", text)
     body = "".join(bodies)
-    if len(bodies) != bool(is_declared) or body.count("DefaultSubobject") != text.count("DefaultSubobject"):
+    if len(bodies) != bool(is_declared) or len(_SHAPES.findall(body)) != len(_SHAPES.findall(text)):
         return None
-    steps = [_steps(each.replace("this->", "")) for each in re.split(r"[;{}]", body) if _TOUCHES.search(each)]
+    steps = list(_guarded_steps(body.replace("this->", "")))
     return None if steps and (not all(steps) or _BRANCH.search(body)) else [step for each in steps for step in each]
+
+
+def _guarded_steps(body: str) -> Iterator[list[Step]]:
+    """Of each statement that touches components. The only `if` that is understood asks whether one exists."""
+    blocks: list[str] = []
+    for statement, end in re.findall(r"([^;{}]*)([;{}])", body):
+        if _TOUCHES.search(statement):
+            guards = [_GUARD.match(it.strip()) for text in (*blocks, statement) for it in _IF.split(text)[1:]]
+            held = [Step("hold", name, name) for each in guards if each and (name := each["getter"] or each["parent"])]
+            yield [*held, *steps] if all(guards) and (steps := _steps(statement)) else []
+        blocks = [*blocks, statement] if end == "{" else blocks[:-1] if end == "}" else blocks
 
 
 def _code(file: Path) -> str:

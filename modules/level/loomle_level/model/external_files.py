@@ -1,6 +1,7 @@
 """Finding the files in which a map keeps its actors and folders, and listing them from their headers."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -33,8 +34,9 @@ class Listing(NamedTuple):
 
 class _Folder(NamedTuple):
     generation: object
-    files: dict[str, tuple[int, Listing | None]]
-    """By package name: the file's stamp, and its listing if it can be read."""
+    stamps: dict[str, int]
+    listings: dict[str, Listing | None]
+    """By package name. None for a file that cannot be read."""
 
 
 _folders: WeakKeyDictionary[Any, dict[str, _Folder]] = WeakKeyDictionary()
@@ -59,11 +61,9 @@ def listings(workspace: Workspace, map_name: str, kind: str) -> Iterator[tuple[s
     prefix = fold(uasset.external_folder(map_name, kind))
     unsaved = [name for name in workspace.unsaved() if _is_in(prefix, name)]
     replaced = {*unsaved, *workspace.deleted()}
-    for name, (_, listing) in _saved(workspace, prefix).items():
-        if name not in replaced:
-            yield name, listing
-    for package in map(workspace.read, unsaved):
-        yield package.name, listing_of(package.name, package.version.engine, package.registry)
+    saved = _saved(workspace, prefix).items()
+    staged = ((it.name, listing_of(it.name, it.version.engine, it.registry)) for it in map(workspace.read, unsaved))
+    return chain((each for each in saved if each[0] not in replaced) if replaced else saved, staged)
 
 
 def _is_in(prefix: str, name: str) -> bool:
@@ -71,23 +71,20 @@ def _is_in(prefix: str, name: str) -> bool:
     return fold(name[: len(prefix)]) == prefix and name.count("/", len(prefix)) == 2
 
 
-def _saved(workspace: Workspace, prefix: str) -> dict[str, tuple[int, Listing | None]]:
+def _saved(workspace: Workspace, prefix: str) -> dict[str, Listing | None]:
     """A header is read again only when its file has changed."""
     index = workspace.index
     known, generation = _folders.setdefault(index, {}), index.generation()
-    old = known.get(prefix, _Folder(None, {}))
+    old = known.get(prefix, _Folder(None, {}, {}))
     if old.generation != generation:
-        stamps = sorted(each for each in index.files_after(0) if _is_in(prefix, each[0]))
-        files = {}
-        for done, (file, stamp, _) in enumerate(stamps):
+        files = sorted(each for each in index.files_after(0) if _is_in(prefix, each[0]))
+        new = _Folder(generation, {file.rpartition(".")[0]: stamp for file, stamp, _ in files}, {})
+        for done, (name, stamp) in enumerate(new.stamps.items()):
             if done and not done % _PROGRESS_STEP:
-                report_progress("Listing actors", done, len(stamps))
-            name = file.rpartition(".")[0]
-            files[name] = (
-                kept if (kept := old.files.get(name)) and kept[0] == stamp else (stamp, _read(workspace, name))
-            )
-        known[prefix] = _Folder(generation, files)
-    return known[prefix].files
+                report_progress("Listing actors", done, len(files))
+            new.listings[name] = old.listings[name] if old.stamps.get(name) == stamp else _read(workspace, name)
+        known[prefix] = new
+    return known[prefix].listings
 
 
 def _read(workspace: Workspace, name: str) -> Listing | None:

@@ -46,12 +46,12 @@ class Level:
         """External files that hold no actor that can be read. Filled in with `actors`."""
         self.precedents = Precedents(workspace)
         self._has_files = self.is_external and not is_standalone
-        self._classes: dict[str, ActorClass] = {}
+        self.classes: dict[str, ActorClass] = {}
 
     def class_of(self, path: str) -> ActorClass:
-        if path not in self._classes:
-            self._classes[path] = ActorClass(self.workspace, path)
-        return self._classes[path]
+        if path not in self.classes:
+            self.classes[path] = ActorClass(self.workspace, path)
+        return self.classes[path]
 
     def each_actor(self) -> Iterator[Actor]:
         """In the map's order. A Query that stops early reads no more than it needs."""

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from loomle_core.api import Export, PackageError, SalError, Workspace, fold, reflected, uasset
+from loomle_level.model.classes import ENGINE
+from loomle_level.model.constructors import own_header
 
 MAP_FLAGS = 0x20000 | 0x4000  # holds a map; holds data of one
 _MOST_FILES = 30
+_CORE = (ENGINE, "/Script/CoreUObject.")
 
 
 class Precedents:
@@ -15,11 +19,24 @@ class Precedents:
 
     def tags(self, like: Export, name: str) -> Iterator[uasset.Tag]:
         """The tags of that name on placed objects of its class, or of a parent up to the C++ one, in its release."""
-        # A variable's tag has a Guid. One that its Blueprint does not list is left from before it was removed.
-        has_variables = self.workspace.reflection.get(like.class_path) is not None
         for other in self._objects(like, name):
             named = (tag for tag in other.properties if fold(tag.name) == fold(name))
-            yield from (tag for tag in named if not (tag.guid and has_variables))
+            yield from (tag for tag in named if not self.is_left_over(other, tag))
+
+    def is_left_over(self, placed: Export, tag: uasset.Tag) -> bool:
+        """Whether the Blueprint or the project's header that would have to declare it does not."""
+        reflection, path = self.workspace.reflection, placed.class_path
+        if reflection.property(path, tag.name) or not (ancestors := reflection.ancestors(path, reflected.Part.OUTLINE)):
+            return False
+        if tag.guid:  # only a variable has one
+            return ancestors[-1].is_native
+        if not any(own_header(self.workspace, each) for each in ancestors):
+            return False
+        if not all(not it.is_native or it.path.startswith(_CORE) or own_header(self.workspace, it) for it in ancestors):
+            return False
+        # A class's own tags come first, so one that follows a tag of the engine's is the engine's too.
+        before = (reflection.property(path, it.name) for it in takewhile(lambda it: it is not tag, placed.properties))
+        return not any(each and each.owner.startswith(_CORE) for each in before)
 
     def observed(self, like: Export, name: str) -> uasset.Observed:
         observed = uasset.Observed()

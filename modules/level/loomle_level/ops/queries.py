@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from loomle_core.api import Column, Operations, QueryRequest, SalError, fold, matching, reflected, uasset
@@ -21,28 +21,35 @@ _TEXT, _NUMBER = ("=", "!=", "~="), ("<", "<=", ">", ">=")
 _MOST_GROUPS = 60
 
 
-@dataclass(slots=True)
-class Found:
-    actor: Actor
-    distance: float | None = None
+class _Near(Actor):
+    """An actor in the answer to `near`."""
+
+    __slots__ = ("distance",)
+
+    def __init__(self, actor: Actor, distance: float) -> None:
+        super().__init__(actor.level, actor.name, actor.file, actor.listing)
+        self.distance = distance
 
 
-class _AnyOf:
-    """For `where`: equal to each of its words."""
+class _AnyOf(dict[object, bool]):
+    """For `where`: equal to each of its words. It keeps its answers, since a filter asks once for each actor."""
+
+    __eq__ = dict.__getitem__
 
     def __init__(self, words: Iterable[str]) -> None:
         self.words = {word.casefold() for word in words}
+        self.text = "\0".join(self.words)
 
-    def __eq__(self, other: object) -> bool:
-        return str(other).casefold() in self.words
+    def __missing__(self, other: object) -> bool:
+        return self.setdefault(other, str(other).casefold() in self.words)
 
     def __str__(self) -> str:
-        return "\0".join(self.words)
+        return self.text
 
 
 @lru_cache(maxsize=4096)
-def _class_words(path: str, names: frozenset[str]) -> _AnyOf:
-    return _AnyOf((path, *names, *(name.removesuffix("_C") for name in names)))
+def _any_of(*words: str) -> _AnyOf:
+    return _AnyOf(words)
 
 
 @lru_cache(maxsize=4096)
@@ -51,17 +58,22 @@ def _folder_words(folder: str) -> _AnyOf:
     return _AnyOf("/".join(parts[: at + 1]) for at in range(len(parts)))
 
 
+@lru_cache(maxsize=4096)
+def _class_words(path: str, names: frozenset[str]) -> _AnyOf:
+    return _AnyOf((path, *names, *(name.removesuffix("_C") for name in names)))
+
+
 def _axis(at: int) -> Column:
-    return Column(lambda found: (point := found.actor.location) and point[at], _NUMBER, orders=True)
+    return Column(lambda actor: (point := actor.location) and point[at], _NUMBER, orders=True)
 
 
 _COLUMNS = {
-    "label": Column(lambda found: found.actor.label, _TEXT, orders=True, ignore_case=True),
-    "name": Column(lambda found: found.actor.name, _TEXT, orders=True, ignore_case=True),
-    "class": Column(lambda found: _class_words((cls := found.actor.cls).path, cls.names), _TEXT),
-    "folder": Column(lambda found: _folder_words(found.actor.folder), _TEXT),
-    "tag": Column(lambda found: _AnyOf(found.actor.tags), _TEXT),
-    "distance": Column(lambda found: found.distance, _NUMBER, orders=True),
+    "label": Column(attrgetter("label"), _TEXT, orders=True, ignore_case=True),
+    "name": Column(attrgetter("name"), _TEXT, orders=True, ignore_case=True),
+    "class": Column(lambda actor: _class_words((cls := actor.cls).path, cls.names), _TEXT),
+    "folder": Column(lambda actor: _folder_words(actor.folder), _TEXT),
+    "tag": Column(lambda actor: _any_of(*actor.tags), _TEXT),
+    "distance": Column(lambda actor: getattr(actor, "distance", None), _NUMBER, orders=True),
     **{axis: _axis(at) for at, axis in enumerate("xyz")},
 }
 
@@ -110,8 +122,8 @@ def summarize(query: Query, opened: OpenLevel) -> None:
     _warn_of_unreadable(query)
 
 
-def _show_found(query: Query, found: Found) -> None:
-    query.opened.show_actor(query, found.actor, {"distance": found.distance and round(found.distance, 1)})
+def _show_found(query: Query, actor: Actor) -> None:
+    query.opened.show_actor(query, actor, {"distance": round(actor.distance, 1) if isinstance(actor, _Near) else None})
 
 
 @operations.collection(
@@ -122,7 +134,7 @@ def _show_found(query: Query, found: Found) -> None:
     notices_edits=True,
     files_only=lambda form: "near" in form,
 )
-def list_actors(query: Query, opened: OpenLevel) -> Iterator[Found]:
+def list_actors(query: Query, opened: OpenLevel) -> Iterator[Actor]:
     actors: Iterable[Actor] = opened.level.each_actor()
     if text := query.search_text.casefold():
         is_id = len(text) >= 8 and not text.strip("0123456789abcdef-")
@@ -135,14 +147,14 @@ def list_actors(query: Query, opened: OpenLevel) -> Iterator[Found]:
         if query.query.where and "distance" in repr(query.query.where).split("'"):
             hint = "Write `actors near t.Label`, or `actors near (x, y)`."
             raise SalError("capability.condition_unavailable", "`distance` needs a place.", suggestion=hint)
-        yield from map(Found, actors)
+        yield from actors
     else:
         centre = near if isinstance(near, list | tuple) else query.subject(near, Actor).location
         if centre is None:
             raise SalError("validation.invalid_target", "That actor has no known place.")
         placed = ((each, each.location) for each in actors)
-        found = [Found(each, math.dist(point[: len(centre)], centre)) for each, point in placed if point]
-        yield from sorted(found, key=lambda each: each.distance or 0)
+        found = [_Near(each, math.dist(point[: len(centre)], centre)) for each, point in placed if point]
+        yield from sorted(found, key=attrgetter("distance"))
     _warn_of_unreadable(query)
 
 
@@ -200,7 +212,8 @@ def _show_property(query: Query, item: tuple[PlacedValues, reflected.Property]) 
     now = values.effective(member)
     fields: dict[str, Any] = {"type": values.reflection.cpp_text(member.type), "value": values.shown(member)}
     fields |= {"from": "this instance" if now.is_local else now.source or None}
-    fields |= {"certain": None if now.is_certain or now.is_local else False, "readOnly": values.why_read_only(member)}
+    fields |= {"certain": None if now.is_certain or now.is_local else False}
+    fields |= {"readOnly": values.why_read_only(member) or values.why_ignored(member)}
     query.out.bind(values.path_name(member), fields, "property")
 
 
