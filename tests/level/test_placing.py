@@ -27,6 +27,7 @@ def new_blueprint(arena, parent="Actor"):
         ("LevelSequenceActor", "SceneComp"),
         ("NiagaraActor", "NiagaraComponent0"),
         ("RectLight", "LightComponent0"),
+        ("BoxReflectionCapture", "NewReflectionComponent"),
         ("TriggerSphere", "CollisionComp"),
     ],
 )
@@ -77,3 +78,10 @@ def test_only_bytes_that_could_be_a_reference_stop_a_removal(arena, cls, is_remo
 
     change_file(arena, arena.name, hold_its_number)
     arena.session.patch(arena.target, "remove t.Drop", refused=None if is_removed else "validation.package_unwritable")
+
+
+def test_each_reflection_capture_has_its_own_build_data(arena):
+    arena.place(A='SphereReflectionCapture"', B='SphereReflectionCapture"')
+    first, second = (arena.stored(each).properties["RootComponent"] for each in "AB")
+    assert first.properties["MapBuildDataId"] != second.properties["MapBuildDataId"] and first.entry.not_for_server
+    assert first.properties["PreviewInfluenceRadius"].name == "DrawRadius0"

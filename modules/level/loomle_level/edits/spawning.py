@@ -41,6 +41,12 @@ _OWN_DESCRIPTORS = ("WaterBody", "WaterZone", "PartitionActor")
 _GUESSED_EXTENT = (100.0, 100.0, 100.0)
 _BINDING_OVERRIDES = "/Script/MovieScene.MovieSceneBindingOverrides"  # real ones store nothing after their tags
 _EDITOR_ONLY = ("ArrowComponent", "BillboardComponent")
+_CAPTURE_PREVIEWS = {
+    "drawradius0": "PreviewInfluenceRadius",
+    "drawbox0": "PreviewInfluenceBox",
+    "drawbox1": "PreviewCaptureBox",
+    "captureoffset": "CaptureOffsetComponent",
+}
 _NOT_PLACED = {
     "Brush": "it needs a brush shape; `invoke` Duplicate on a volume of this class, and scale the copy",
     "WorldSettings": "a map has exactly one",
@@ -186,6 +192,8 @@ class Spawner:
             is_light = part.name == "LightComponent0" and not cls.names.isdisjoint(_LIGHTS)
             for holder in dict.fromkeys([*part.holders, *["LightComponent"] * is_light]):
                 editing.store_tag(actor, holder, OBJECT, component, order=(holder, *ACTOR_ORDER))
+        if "ReflectionCapture" in cls.names and (capture := made.get("newreflectioncomponent")):
+            _complete_capture(capture, made)
         for template in timelines.templates_of(cls):
             if not package.child(actor, template.properties["VariableName"]):
                 self._add_timeline(actor, template)
@@ -284,6 +292,14 @@ def _set_load_flags(component: Export, part: Part) -> None:
         is_editor_only = component.class_name in _EDITOR_ONLY if part.is_editor_only is None else part.is_editor_only
         entry.not_for_client = is_editor_only
         entry.not_for_server = entry.not_for_client or component.class_name == "TextRenderComponent"
+
+
+def _complete_capture(capture: Export, parts: dict[str, Export]) -> None:
+    capture.entry.not_for_server = True
+    for name, holder in _CAPTURE_PREVIEWS.items():
+        if name in parts:
+            capture.properties.setdefault(holder, OBJECT, parts[name], before=COMPONENT_ORDER)
+    capture.properties.setdefault("MapBuildDataId", property_types.GUID, Guid.new("capture"), before=COMPONENT_ORDER)
 
 
 def _bind_events(actor: Export, cls: ActorClass) -> None:
