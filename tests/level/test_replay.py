@@ -257,5 +257,4 @@ def test_a_real_actor_that_is_placed_again_has_the_same_exports(tmp_path):
     other_objects = report("kinds with the same objects", {key: each[0] for key, each in outcomes.items()})
     other_values = report("kinds with the same values too", {key: each[1] for key, each in outcomes.items()})
     print(sum(is_used for _, _, is_used in outcomes.values()), "are in use")
-    assert len(other_objects) <= len(outcomes) * (0.05 if FULL else 0.2)
-    assert len(other_objects | other_values) <= len(outcomes) * (0.08 if FULL else 0.2)
+    assert len(other_objects | other_values) <= len(outcomes) * (0.05 if FULL else 0.2)
