@@ -45,7 +45,7 @@ _DESCRIBED = _names(
     "HLODLayer DataLayers DataLayerAssets WorldAsset",
 )
 _PARTITION_SETTINGS = ("WorldPartition", "DefaultWorldPartitionSettings", "bEnableWorldComposition")
-_SKINNED = ("SkeletalMesh", "SkinnedAsset")
+_SKINNED = ("SkeletalMesh", "SkinnedAsset", "SkeletalMeshAsset")
 _PLACEMENT = (*RELATIVE.values(), *ABSOLUTE.values())
 
 
@@ -147,22 +147,20 @@ def change(patch: PatchRequest[Any], subject: Actor | Component, name: str, step
     values = PlacedValues(patch, subject)
     if not values.find(name):
         values = PlacedValues(patch, subject, unknown=name)
-    # From 5.1 on the Editor saves a skeletal mesh under both names.
-    is_twin = name in _SKINNED and export.package.version.engine >= (5, 1) and all(map(values.find, _SKINNED))
-    members = [values.require(each) for each in (_SKINNED if is_twin else [name])]
-    if value and (why := values.why_ignored(members[0])):
+    member = values.require(name)
+    if value and (why := values.why_ignored(member)):
         raise SalError(values.read_only_code, f"`{name}` cannot be set: {why}.")
     tree = [values.with_paths(patch.plain(each)) for each in value]
 
-    def write() -> list[bool]:
-        return [values.assign(each, steps, *tree) if tree else values.clear(each, steps) for each in members]
+    def write() -> bool:
+        return values.assign(member, steps, *tree) if tree else values.clear(member, steps)
 
     try:
-        changes = write()
+        is_changed = write()
     except SalError:  # other maps may show a member or an entry that no source describes, but take long to read
-        values.context.observed = cache(lambda: actor.level.precedents.observed(export, members[0].name))
-        changes = write()
-    if not any(changes):
+        values.context.observed = cache(lambda: actor.level.precedents.observed(export, member.name))
+        is_changed = write()
+    if not is_changed:
         return
     session.has_changed_actors |= actor is not actor.level.settings
     note_construction(patch, actor)
