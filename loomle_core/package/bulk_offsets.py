@@ -129,7 +129,7 @@ class _Finder:
 
     def _flagged_absolute(self) -> Iterator[Site]:
         """Such payloads follow each other from the start of the bulk area."""
-        if not (holding := self.holding(self.bulk_at)) or self._counts_from_the_bulk_area():
+        if not (holding := self.holding(self.bulk_at)):
             return
         targets = [self.bulk_at]
         for target in targets:
@@ -138,7 +138,7 @@ class _Finder:
                 if flags & _ABSOLUTE and flags & _AT_END and target + size <= self.end:
                     yield site
                     targets += [target + size] * (target + size not in targets)
-        if not targets[1:]:
+        if not targets[1:] and not self._counts_from_the_bulk_area():
             raise _unknown_form(holding[0])
 
     def _counts_from_the_bulk_area(self) -> bool:

@@ -39,9 +39,7 @@ class Identity:
 def give_actor_guid(actor: Export) -> None:
     """Before 4.26 an actor has none."""
     if actor.package.version.engine >= (4, 26):
-        actor.properties.set(
-            "ActorGuid", GUID, Guid.new(actor.name), before=("ActorLabel", "BlueprintCreatedComponents")
-        )
+        actor.properties.set("ActorGuid", GUID, Guid.new("actor"), before=("ActorLabel", "BlueprintCreatedComponents"))
 
 
 def new_summary(name: str, engine: Release) -> Summary:

@@ -85,6 +85,14 @@ def test_a_new_file_is_named_as_the_editor_names_it():
     assert files and names == [each.stem for each in files]
 
 
+@needs_shared
+def test_a_smart_object_collections_map_of_paths_is_decoded():
+    package = load(SAMPLES / "level/pairs/5.0_SingleEntityTest_1/before.umap")
+    (stored,) = (each.properties for each in package.exports_of("SmartObjectCollection".__eq__))
+    found = [(key["ID"], path) for key, path in stored["RegisteredIdToObjectMap"].pairs]
+    assert found == [(each["Handle"]["ID"], each["Path"]) for each in stored["CollectionEntries"]] != []
+
+
 def test_the_palette_offers_what_fits_its_destination(arena):
     arena.place(Door='BP_Door"')
 

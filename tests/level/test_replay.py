@@ -166,12 +166,20 @@ def replay_actor(folder, pair):
     return needs_masks
 
 
-def test_pairs_replay(tmp_path):
+def test_pairs_replay(tmp_path, monkeypatch):
+    """A map may have been saved with a Blueprint that was never committed, so a miss in its clone gets stand-ins."""
     outcomes = {}
     for kind, replay in (("level", replay_map), ("external-actors", replay_actor)):
         for pair in sorted((SAMPLES / kind / "pairs").iterdir())[:: 1 if FULL else 4]:
             outcomes[pair.name] = outcome(replay, tmp_path / pair.name, pair)
-    assert len(report("pairs", outcomes)) <= len(outcomes) * (0.16 if FULL and CLONES else 0.2 if FULL else 0.3)
+            if CLONES and isinstance(outcomes[pair.name], str):
+                with monkeypatch.context() as patched:
+                    patched.setitem(globals(), "CLONES", None)
+                    again = outcome(replay, tmp_path / "again" / pair.name, pair)
+                if not isinstance(again, str):
+                    print(f"\n{pair.name} replays only with stand-ins")
+                    outcomes[pair.name] = again
+    assert len(report("pairs", outcomes)) <= len(outcomes) * (0.15 if FULL and CLONES else 0.19 if FULL else 0.3)
 
 
 def skeleton(actor):

@@ -24,6 +24,7 @@ _FLAGGED, _UNFLAGGED = StoredForm(native_flag=True), StoredForm(native_flag=Fals
 _SINGLE_CONTAINERS = ("ArrayProperty", "SetProperty", "OptionalProperty")
 _UNNAMED_ENUM = PropertyType("ByteProperty", (PropertyType(""),))
 _GUID_MAPS = ("PropertyGuids", "WidgetVariableNameToGuidMap")
+_SOFT_PATH_MAPS = ("RegisteredIdToObjectMap",)
 
 
 def attempt(r: Reader, read: Callable[[Reader], Any], end: int) -> Any:
@@ -253,12 +254,12 @@ def _read_struct_array(d: Dialect, r: Reader, tag: Tag) -> list[Any]:
     raise Mismatch("the elements do not fit their struct")
 
 
-def _guesses(kind: PropertyType) -> Iterator[PropertyType]:
+def _guesses(name: str, kind: PropertyType) -> Iterator[PropertyType]:
     """What an old container may hold: its tag says neither which struct, nor whether a byte is an enum."""
 
     def options(param: PropertyType) -> tuple[PropertyType, ...]:
         if param.name == "StructProperty":
-            return param, types.GUID
+            return param, types.struct("/Script/CoreUObject.SoftObjectPath") if name in _SOFT_PATH_MAPS else types.GUID
         return (param, _UNNAMED_ENUM) if param.name == "ByteProperty" else (param,)
 
     return (PropertyType(kind.name, params) for params in product(*map(options, kind.params)))
@@ -275,7 +276,7 @@ def _read_old_tag(d: Dialect, r: Reader, name: str) -> Tag:
     elif _has_inner_tag(d, kind):
         tag.value = attempt(r, lambda r: _read_struct_array(d, r, tag), end)
     else:
-        for guess in _guesses(kind):
+        for guess in _guesses(name, kind):
             tag.value = attempt(r, property_values.value_codec(d, guess, False).read, end)
             if tag.value is not NO_FIT:
                 tag.type = guess

@@ -89,6 +89,5 @@ def require_unused(subject: Actor | Component, uses: list[Use]) -> None:
     if uses:
         level = (subject if isinstance(subject, Actor) else subject.actor).level
         users = list(dict.fromkeys(describe_use(level, use) for use in uses))
-        more = f", and {len(users) - _MOST_USES_LISTED} more" * (len(users) > _MOST_USES_LISTED)
-        message = f"{subject.label} is still used by {', '.join(users[:_MOST_USES_LISTED])}{more}."
+        message = f"{subject.label} is still used by {sal.listed_names(users, _MOST_USES_LISTED)}."
         raise SalError("validation.object_in_use", message, suggestion="Reset those first, or remove them too.")
