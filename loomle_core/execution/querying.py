@@ -17,8 +17,9 @@ def run_query(request: QueryRequest[Any], page_bytes: int | None = None) -> str 
         raise _unavailable(request)
     subject = request.opened
     if ref := form.get("target") or form.get("root"):
-        # Only `references to` may name a field; the grammar allows no path elsewhere.
         subject, request.path = request.place(ref)
+        if request.path and not any(isinstance(subject, each.on) for each in candidates):
+            request.subject(ref)  # says which member is missing
     operation = next((each for each in candidates if isinstance(subject, each.on)), None)
     if operation is None:
         usable = dict.fromkeys(each.name for each in request.declarations.queries if isinstance(subject, each.on))

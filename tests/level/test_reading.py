@@ -109,3 +109,9 @@ def test_a_summary_counts_components(arena):
     arena.place(Door='BP_Door"', Crate='Cube"')
     counts = arena.session.query(arena.target, "summary").values
     assert [counts[f"t.{source}ComponentCount"] for source in ("native", "scs", "instance")] == [1, 4, 0]
+
+
+@pytest.mark.parametrize("line", ["properties of t.Gone", "properties of t.Door.Gone", "components of t.Door.Gone"])
+def test_a_path_that_leads_nowhere_is_not_answered_for_its_start(arena, line):
+    arena.place(Door='BP_Door"')
+    assert "`Gone`" in arena.session.query(arena.target, line, refused="resolution.object_not_found").text

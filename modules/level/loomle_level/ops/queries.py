@@ -122,6 +122,12 @@ def summarize(query: Query, opened: OpenLevel) -> None:
     _warn_of_unreadable(query)
 
 
+def _require_object(query: Query) -> None:
+    """A path that names no component must not be answered for its actor."""
+    if query.path:
+        query.subject(query.statement["target"])
+
+
 def _show_found(query: Query, actor: Actor) -> None:
     query.opened.show_actor(query, actor, {"distance": round(actor.distance, 1) if isinstance(actor, _Near) else None})
 
@@ -167,6 +173,7 @@ def list_actors(query: Query, opened: OpenLevel) -> Iterator[Actor]:
     files_only=lambda form: "target" in form,
 )
 def list_components(query: Query, owner: OpenLevel | Actor) -> Iterator[Component]:
+    _require_object(query)
     for actor in [owner] if isinstance(owner, Actor) else owner.level.actors.values():
         for each in actor.components:
             if query.matches(each.name, each.class_path, each.source, METHODS[each.source], actor.id, each.id):
@@ -226,6 +233,7 @@ def _show_property(query: Query, item: tuple[PlacedValues, reflected.Property]) 
     files_only=True,
 )
 def list_properties(query: Query, subject: Actor | Component) -> Iterator[tuple[PlacedValues, reflected.Property]]:
+    _require_object(query)
     values = PlacedValues(query, subject)
     return ((values, each) for each in values.properties if values.is_editable(each) and query.matches(each.name))
 
