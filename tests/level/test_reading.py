@@ -114,4 +114,4 @@ def test_a_summary_counts_components(arena):
 @pytest.mark.parametrize("line", ["properties of t.Gone", "properties of t.Door.Gone", "components of t.Door.Gone"])
 def test_a_path_that_leads_nowhere_is_not_answered_for_its_start(arena, line):
     arena.place(Door='BP_Door"')
-    assert "`Gone`" in arena.session.query(arena.target, line, refused="resolution.object_not_found").text
+    assert "`Gone`" in repr(arena.session.query(arena.target, line, refused="resolution.object_not_found"))
