@@ -25,7 +25,7 @@ from class_census import File, Tags, census, is_skipped
 from class_evidence import COMPONENT, Evidence, Place, Sightings, emptiest, path_in, repository_of, text, usual_numbers
 
 from loomle_core.package import Release
-from loomle_core.package.versions import RELEASES
+from loomle_core.package.versions import RELEASES, release_of
 from loomle_core.reflection.flags import CLASS
 from loomle_core.reflection.saved_classes import (
     ENDS_IN_GUID,
@@ -33,7 +33,6 @@ from loomle_core.reflection.saved_classes import (
     NEW_GUID,
     SHORT,
     UNKNOWN,
-    release_of,
 )
 from loomle_core.reflection.types import short_name
 

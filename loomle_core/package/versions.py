@@ -120,6 +120,12 @@ class Dialect:
 dialect = lru_cache(maxsize=256)(Dialect)
 
 
+@lru_cache(maxsize=256)
+def release_of(text: str) -> Release:
+    major, minor = text.split(".")
+    return int(major), int(minor)
+
+
 def release_streams(release: Release) -> dict[str, int]:
     """The custom versions that a release writes, by short name."""
     known = {}

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from ..names import squeeze
 from ..package.objects import ExportEntry, Import
 from ..package.skim import Skim
+from ..text import storable
 
 _UNNAMED_LAYOUT = re.compile(r"(CanvasPanel|Overlay|(Horizontal|Vertical|Size|Scale)Box|TextBlock|Border|Spacer)_\d+")
 _NAME, _TEXT, _STRING = "NameProperty", "TextProperty", "StrProperty"
@@ -34,11 +35,7 @@ def digest_of(skim: Skim) -> Digest:
         kind + "\t".join(texts[:2] + [each for each in texts[2:] if each != "Default"])
         for kind, *texts in _members(skim)
     )
-    return Digest(_storable(squeeze("\n".join(line.replace("\n", "") for line in lines))), _storable(_nodes(skim)))
-
-
-def _storable(text: str) -> str:
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    return Digest(storable(squeeze("\n".join(line.replace("\n", "") for line in lines))), storable(_nodes(skim)))
 
 
 def _members(skim: Skim) -> Iterator[list[str]]:

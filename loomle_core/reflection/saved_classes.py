@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from loomle_core.package import Export, Guid, Properties, PropertyType, Release, Tag
-from loomle_core.package.versions import EARLY_RELEASES, RELEASES, SETTLED_EARLY, STREAMS, release_streams
+from loomle_core.package.versions import EARLY_RELEASES, RELEASES, SETTLED_EARLY, STREAMS, release_of, release_streams
 
 FILE = Path(__file__).with_name("catalog") / "generated" / "saved_classes.json"
 UNKNOWN, VARIES, ENDS_IN_GUID = "?", "*", "g"
@@ -49,11 +49,6 @@ def _tag(name: str, type: Any, value: Any) -> Tag:
     if isinstance(value, list):
         value = Properties(_tag(*member) for member in value)
     return Tag(name, _type(type), Guid.new(name) if value == NEW_GUID else value)
-
-
-def release_of(text: str) -> Release:
-    major, minor = text.split(".")
-    return int(major), int(minor)
 
 
 def inherits_tags(flags: int, outer_class: str) -> bool:

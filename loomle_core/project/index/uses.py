@@ -18,6 +18,7 @@ from loomle_core.package import Package, PackageError, read_references
 from loomle_core.project.index.records import Unreadable
 from loomle_core.project.index.sweep import UNSETTLED
 from loomle_core.project.names import is_stray
+from loomle_core.text import storable
 
 _NUMBER_SUFFIX = re.compile(r"_(0|[1-9][0-9]{0,9})$")
 _ANY_OF = "(SELECT value FROM json_each(?))"
@@ -72,10 +73,6 @@ def _rows(found: Iterable[tuple[int, bytes]]) -> list[Row]:
     return [Row(package_id, file.decode("utf-8", "surrogatepass")) for package_id, file in found]
 
 
-def _storable(text: str) -> str:
-    return text if text.isascii() else text.encode(errors="replace").decode()
-
-
 def remove(db: sqlite3.Connection, files: Sequence[tuple[bytes]]) -> None:
     for table in ("headers", "links", "readings", "uses", "texts"):
         db.executemany(f"DELETE FROM {table} WHERE package_id = (SELECT id FROM packages WHERE file = ?)", files)
@@ -110,13 +107,11 @@ def _header(row: Row, file: str) -> Header:
         with open(file, "rb", buffering=0) as stream:
             found = read_references(stream)
     except PackageError as error:
-        return Header(row, cause=error.reason, problem=_storable(error.message))
+        return Header(row, cause=error.reason, problem=storable(error.message))
     except OSError as error:
         return Header(row, b"", (), *Unreadable.no_access("", error.strerror or str(error))[1:], file)
     lists = (False, found.packages), (True, found.soft_packages)
-    links = {
-        (_storable(fold(name)), soft) for soft, names in lists for name in names if not name.startswith("/Script/")
-    }
+    links = {(storable(fold(name)), soft) for soft, names in lists for name in names if not name.startswith("/Script/")}
     return Header(row, b"".join(map(_hash, found.names)), list(links))
 
 
@@ -199,7 +194,7 @@ def read_uses(
             with open(row.file(contents), "rb") as stream:
                 readings.append(Reading(row, list(read(Package.from_bytes(stream.read(), row.package)))))
         except PackageError as error:
-            readings.append(Reading(row, (), error.reason, _storable(error.message)))
+            readings.append(Reading(row, (), error.reason, storable(error.message)))
         except OSError as error:
             readings.append(Reading(row, (), *Unreadable.no_access("", error.strerror or str(error))[1:]))
     return readings
@@ -214,7 +209,7 @@ def store_uses(db: sqlite3.Connection, reader: str, readings: Sequence[Reading])
     )
     db.executemany(
         f"INSERT INTO uses VALUES (?{', ?' * 11})",
-        ((row.id, reader, *map(_storable, (fold(use.name), *use))) for row, uses, _, _ in readings for use in uses),
+        ((row.id, reader, *map(storable, (fold(use.name), *use))) for row, uses, _, _ in readings for use in uses),
     )
 
 

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 from ...package import Guid, Release
+from ...package.versions import release_of
 from ..flags import CLASS, CPF, FUNC, bits_of
 from ..model import Definition, Direction, EnumEntry, Function, Kind, Origin, Parameter, Property, Subobject
 from ..types import CONTAINERS, PROPERTY_CLASSES, SIGNATURE_SUFFIX, UNKNOWN_TYPE, Type
@@ -45,12 +46,6 @@ def type_path(module: str, kind: str, name: str) -> str:
 
 def _unquoted(text: str) -> str:
     return str(json.loads(text)) if text.startswith('"') else text
-
-
-@lru_cache(maxsize=256)
-def _release(text: str) -> Release:
-    major, minor = text.split(".")
-    return int(major), int(minor)
 
 
 class _Cursor:
@@ -268,14 +263,14 @@ class _Block:
 
 def _limits(attributes: Attributes) -> Fact:
     """Remove and return the attributes that say in which releases a line holds."""
-    since, until = (_release(text) if (text := attributes.pop(word, "")) else None for word in ("since", "until"))
+    since, until = (release_of(text) if (text := attributes.pop(word, "")) else None for word in ("since", "until"))
     return Fact(Default("", ""), since, until, _seen(attributes.pop("seen", "")))
 
 
 @lru_cache(maxsize=4096)
 def _seen(text: str) -> dict[Release, int]:
     observations = (each.partition("@") for each in text.split(",") if each)
-    return {_release(at): int(by or SEVERAL) for at, _, by in observations}
+    return {release_of(at): int(by or SEVERAL) for at, _, by in observations}
 
 
 def read_block(text: str, module: str, origin: Origin, problems: list[str]) -> list[Fact]:
