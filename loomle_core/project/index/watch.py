@@ -70,6 +70,15 @@ class _QueueMeter:
             return 0
 
 
+def _remove_cookie_folder(folder: str) -> None:
+    """The watcher's thread stops a moment after it is closed, and Windows keeps a folder that is held open."""
+    for _ in range(25):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not os.path.exists(folder):
+            return
+        time.sleep(0.004)
+
+
 class Watcher:
     """Start it before a sweep, with the layout of the one before, and then `follow` the new layout."""
 
@@ -83,7 +92,7 @@ class Watcher:
         if layout.is_tangled or not layout.devices <= self._devices:
             raise OSError("a watcher would not hear of every change")
         self._cookie_folder, self._numbers = os.path.realpath(tempfile.mkdtemp(prefix="loomle-")), count()
-        self._clean_up = weakref.finalize(self, shutil.rmtree, self._cookie_folder, ignore_errors=True)
+        self._clean_up = weakref.finalize(self, _remove_cookie_folder, self._cookie_folder)
         others = _QueueMeter.threads()
         try:
             self._events = RustNotify([*sorted(self._roots), self._cookie_folder], False, False, 0, True, False)
