@@ -20,6 +20,12 @@ def compiled_variables(blueprint):
     return [each for each in blueprint.variables if each.name in fields] if fields else []
 
 
+def variable_names(export):
+    """Also in a file whose types are too old to read, where a dispatcher cannot be told from a variable."""
+    records = export.properties.get("NewVariables", ())
+    return [each["VarName"] for each in records if getattr(each["VarType"], "category", "") != "mcdelegate"]
+
+
 def shape(field):
     """Without what Unreal works out again in memory: the size, the object flags and the replication index."""
     ends = [ref and ref.path for ref in (field.target, field.meta_class)]
@@ -102,10 +108,12 @@ def statements(variable, number):
 
 def outcomes(session, name):
     file, before = session.project.mounts.file_of(name), blueprint_in(session.saved(name))
-    variables, original = compiled_variables(before), file.read_bytes()
-    if before.why_read_only or before.package.why_unwritable():
-        yield from ((each.name, "read-only") for each in before.variables)
+    if before is None:
         return
+    if before.why_read_only or before.package.why_unwritable():
+        yield from ((each, "read-only") for each in variable_names(before.export))
+        return
+    variables, original = compiled_variables(before), file.read_bytes()
     yield from ((each.name, "never compiled") for each in before.variables if each not in variables)
     if not variables:
         return
@@ -131,7 +139,7 @@ def outcomes(session, name):
                 yield each.name, f"refused: {refusals.get(each.name)}"
             else:
                 parts = [f"{part}: {ours[part]} != {editors[part]}" for part in ours if ours[part] != editors[part]]
-                yield each.name, parts[0] if parts else "equal"
+                yield each.name, "; ".join(parts) or "equal"
     if len(refusals) < len(variables):
         session.patch(target, "discard")
     file.write_bytes(original)
@@ -148,8 +156,7 @@ def uncounted_variables():
     """Those of files from before 4.18, which are read-only."""
     files = set(CORPUS.glob("projects/**/*.uasset")) - {CORPUS / each["path"] for each in census()}
     assets = (Package.from_bytes(file.read_bytes(), f"/Game/{file.stem}").asset for file in files)
-    types = (each["VarType"] for asset in assets if asset for each in asset.properties.get("NewVariables", ()))
-    return sum(getattr(each, "category", "") != "mcdelegate" for each in types)
+    return sum(len(variable_names(asset)) for asset in assets if asset)
 
 
 @needs_shared
