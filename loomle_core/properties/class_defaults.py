@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from loomle_core.project.workspace import Workspace
 
 _INSTANCED = CPF.InstancedReference | CPF.ContainsInstancedReference
+_SAVING_STRUCTS_WHOLE = (4, 21)  # user-defined ones too
 
 
 class ClassDefaults(Values):
@@ -137,7 +138,8 @@ class ClassDefaults(Values):
         """A class's own struct variable is always saved: a native one whole, a user-defined one as differences."""
         assert self.package
         own, result = tags_of(edited, member), Properties(_without(edited, member))
-        if member.type.kind == "struct" and member.type.target.startswith("/Script/"):
+        is_whole = member.type.target.startswith("/Script/") or self.package.version.engine == _SAVING_STRUCTS_WHOLE
+        if member.type.kind == "struct" and is_whole:
             own = overlay(self.package.copy_value(self.inherited(member).certain), own)
         elif member.type.kind == "struct" and not own:
             own.set(member.name, self.reflection.property_type(member.type, self.package), Properties())

@@ -108,6 +108,10 @@ class Constraints:
                 continue
             if member and (why := why_unavailable(member, self.context.release)):
                 raise Unfit(inner, why)
+            # An old file lists such a member, but only an empty value loses nothing when Unreal skips it.
+            for dropped in self.context.dropped(path) if tag.value and not member else ():
+                if dropped.name == tag.name and (why := why_unavailable(dropped, self.reflection.inputs.release)):
+                    raise Unfit(inner, why)
             if isinstance(tag.value, float) and short_name(path).startswith("Vector"):
                 _check_range(tag.value, owner, inner)
             new = self.checked(tag.value, before and before.value, member.type, member, inner) if member else tag.value

@@ -46,11 +46,21 @@ class ReflectedContext(BasicContext):
 
     def members(self, struct: PropertyType) -> Sequence[StructMember] | None:
         found = self.definition(struct, "struct")
-        declared = self.declare(self.reflection.properties(found.path, self.release)) if found else None
+        declared = None
+        if found:
+            declared = self.declare([*self.reflection.properties(found.path, self.release), *self.dropped(found.path)])
         if self.observed is None or (found and self.reflection.is_complete(found.path)):
             return declared
         seen = self.observed().members.get(struct.type_name.lower(), {})
         return list((seen | {each.name: each for each in declared or ()}).values()) or None
+
+    def dropped(self, struct: str) -> list[Property]:
+        """The members that this file's release saves, and that the project's release no longer has."""
+        from .catalog import dropped_members
+
+        reflection = self.reflection
+        old = dropped_members(struct, self.release, reflection.inputs.release) if struct.startswith("/Script/") else []
+        return [each for each in old if not reflection.property(struct, each.name)]
 
     def declare(self, properties: Iterable[Property]) -> list[StructMember]:
         return [

@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
-from ..package import Package, PackageError, Release, StructField
+from ..package import BINARY_STRUCTS, Package, PackageError, Release, StructField, StructTail
 from ..package.fields import read_fields
 from ..sal.diagnostics import SalError
 from .blueprints import Part
+from .enum_forms import declared_kind
 from .facade import Reflection
 from .flags import CLASS, CPF, union
 from .types import CLASS_REFERENCES, PROPERTY_CLASSES, Type, short_name
@@ -14,7 +15,15 @@ INSTANCING = CPF.InstancedReference | CPF.ContainsInstancedReference
 LOADED_FIELD = 0x200001
 
 _COMPONENT = "/Script/Engine.ActorComponent"
-_ALWAYS_INSTANCED = (_COMPONENT, "/Script/UMG.Visual", "/Script/GameplayAbilities.GameplayEffectComponent")
+_EDITED_INLINE = (
+    "/Script/UMG.Visual",
+    "/Script/GameplayAbilities.GameplayEffectComponent",
+    "/Script/GameplayAbilities.AttributeSet",
+    "/Script/MovieScene.MovieSceneSection",
+    "/Script/MovieScene.MovieSceneTrack",
+)
+_ANIMATION, _ANIMATION_PLAIN_SINCE = "/Script/UMG.WidgetAnimation", (4, 22)
+_HAS_INSTANCED_REFERENCE = 0x4  # among a struct's flags
 _MOST_SAMPLES = 30
 _EDITED_INLINE_SINCE = (5, 4)
 _ARRAYS_UNMARKED = ((4, 20), (4, 21), (4, 22))  # there only the element says that it is instanced
@@ -39,8 +48,10 @@ def why_no_field(reflection: Reflection, type: Type) -> str | None:
 
 
 def why_flags_are_unknown(reflection: Reflection, package: Package, type: Type) -> str | None:
-    """A reference's flags and metadata follow from its class's ancestors, which only a header may tell."""
+    """They follow from a class's ancestors or a struct's members, which only a header may tell."""
     for each in (type, *type.inner):
+        if each.kind == "struct" and _holds_instances(reflection, each) is None:
+            return f"it is not known how {each.target_name} is declared"
         if each.kind in ("object", "weakobject"):
             is_instanced = _is_instanced(reflection, each)
             is_asked = is_instanced and package.version.engine >= _EDITED_INLINE_SINCE
@@ -54,6 +65,8 @@ def field_for(reflection: Reflection, package: Package, name: str, type: Type) -
     release, kind = package.version.engine, _stored_kind(reflection, type)
     field = StructField(PROPERTY_CLASSES[kind], name, element_size=_size(kind, type, release))
     field.flags = CPF.UObjectWrapper * type.wrapper | _instancing(reflection, type, set())
+    if any(each.kind == "struct" and _holds_instances(reflection, each) for each in (type, *type.inner)):
+        field.flags |= CPF.ContainsInstancedReference
     if kind == "array" and release in _ARRAYS_UNMARKED:
         field.flags &= ~CPF.ContainsInstancedReference
     if kind == "enum":
@@ -82,8 +95,8 @@ def _stored_kind(reflection: Reflection, type: Type) -> str:
 def _enum_kind(reflection: Reflection, path: str) -> str | None:
     if (enum := reflection.get(path)) is None:
         return None
-    if enum.scoped is not None:
-        return "enum" if enum.is_native and enum.scoped and "Namespaced" not in enum.meta else "byte"
+    if kind := declared_kind(enum):
+        return kind
     if (field := _as_compiled(reflection, path, "EnumProperty", "ByteProperty")) is None:
         return None
     return "enum" if field.type == "EnumProperty" else "byte"
@@ -102,9 +115,10 @@ def _is_instanced(reflection: Reflection, type: Type) -> bool | None:
     ancestors = reflection.ancestors(type.target, Part.OUTLINE)
     if any(each.flags & CLASS.DefaultToInstanced for each in ancestors):
         return True
-    if any(reflection.is_a(type.target, base) for base in _ALWAYS_INSTANCED):
+    if any(reflection.is_a(type.target, base) for base in (_COMPONENT, *_EDITED_INLINE)):
         return True
-    if reflection.is_rooted(ancestors) or reflection.is_a(type.target, "/Script/Engine.Actor"):
+    is_early = type.target == _ANIMATION and reflection.inputs.release < _ANIMATION_PLAIN_SINCE
+    if (reflection.is_rooted(ancestors) and not is_early) or reflection.is_a(type.target, "/Script/Engine.Actor"):
         return False
     if type.target_name.endswith("Component"):
         return True
@@ -113,20 +127,37 @@ def _is_instanced(reflection: Reflection, type: Type) -> bool | None:
 
 
 def _as_compiled(reflection: Reflection, target: str, *types: str) -> StructField | None:
-    """The project's compiled functions have a field for each value that they pass on."""
-    for name in reflection.assets.packages_naming(short_name(target), "Function")[:_MOST_SAMPLES]:
-        with suppress(PackageError, SalError):
-            package = reflection.assets.package(name)
-            for function in package.exports_of("Function".__eq__) if package else ():
-                for each in (part for field in read_fields(function) for part in (field, *field.inner)):
-                    if each.type in types and each.target and each.target.path == target:
-                        return each
+    """A field of this type in the project: a value that a compiled function passes on, or else a variable."""
+    for holder in ("Function", "BlueprintGeneratedClass", "WidgetBlueprintGeneratedClass"):
+        for name in reflection.assets.packages_naming(short_name(target), holder)[:_MOST_SAMPLES]:
+            with suppress(PackageError, SalError):
+                package = reflection.assets.package(name)
+                for owner in package.exports_of(holder.__eq__) if package else ():
+                    for each in (part for field in read_fields(owner) for part in (field, *field.inner)):
+                        if each.type in types and each.target and each.target.path == target:
+                            return each
     return None
+
+
+def _holds_instances(reflection: Reflection, struct: Type) -> bool | None:
+    """Whether a struct has an instanced reference. None if only saved values show it, since those lack flags."""
+    if _instancing(reflection, struct, set()):
+        return True
+    found = reflection.get(struct.target)
+    if found and not found.is_native:  # it keeps the flag after the member that caused it is gone
+        package = reflection.assets.package(found.path.partition(".")[0])
+        export = package and package.child(None, found.name)
+        return bool(export and isinstance(export.tail, StructTail) and export.tail.flags & _HAS_INSTANCED_REFERENCE)
+    if (found and (found.complete or found.declared)) or struct.target_name.lower() in BINARY_STRUCTS:
+        return False
+    if field := _as_compiled(reflection, struct.target, "StructProperty"):
+        return bool(field.flags & CPF.ContainsInstancedReference)
+    return False if found and any(part.origin.source != "learned" for part in found.parts) else None
 
 
 def _is_edited_inline(reflection: Reflection, type: Type) -> bool | None:
     """Of the instanced classes, all but components are."""
-    if any(reflection.is_a(type.target, base) for base in _ALWAYS_INSTANCED[1:]):
+    if any(reflection.is_a(type.target, base) for base in _EDITED_INLINE):
         return True
     is_component = reflection.is_a(type.target, _COMPONENT)
     return None if is_component is None else not is_component

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from ...package import Release
 from ..derived import derived
-from ..model import Definition, Heading, Kind, Origin
+from ..model import Definition, Heading, Kind, Origin, Property
 from ..source import Inputs
 from ..types import module_path
 from .facts import Fact
@@ -113,3 +113,9 @@ class CatalogSource:
 @cache
 def catalog_of(release: Release) -> Catalog:
     return Catalog(release)
+
+
+def dropped_members(path: str, then: Release, now: Release) -> list[Property]:
+    """The properties that a type had in one release, and that Unreal no longer has in a later one."""
+    found = catalog_of(then).get(path) if then < now else None
+    return [each for each in found.properties if each.until and each.until < now] if found else []

@@ -13,13 +13,13 @@ from ...cache import Cache
 from ...package import PackageError, Release
 from ...parallel import in_batches
 from ...progress import report_progress
-from ..catalog import catalog_of
+from ..catalog import catalog_of, dropped_members
 from ..catalog.facts import Fact
 from ..catalog.merging import assemble
 from ..catalog.reading import read_block
 from ..derived import derived
 from ..digest import Digest
-from ..model import Definition, Function, Heading, Origin
+from ..model import Definition, Function, Heading, Origin, Property
 from ..source import Inputs
 from ..types import short_name
 from .condensing import Observation, condense
@@ -88,6 +88,7 @@ class LearnedSource:
         release = self._inputs.release
         observations = [Observation(facts, at) for _, owner, at, text in rows for facts in _parsed(owner, text)]
         facts = [fact for fact in condense(observations) if not _is_better_known(fact, known, release)]
+        facts = [fact for fact in facts if not _is_dropped(fact, known, release)]
         found = assemble(facts, release)
         return found and _with_origins(replace(found, path=path if "/" not in found.path else found.path), rows)
 
@@ -212,6 +213,16 @@ def _is_better_known(fact: Fact, known: Definition | None, release: Release) -> 
         return False
     names, listed_names = ({each.name.lower() for each in function.parameters} for function in (item, listed))
     return release not in fact.seen or names <= listed_names
+
+
+def _is_dropped(fact: Fact, known: Definition | None, release: Release) -> bool:
+    """Whether only older files show a struct's member, and the catalog says that Unreal has dropped it since."""
+    item = fact.item
+    if not (known and known.kind == "struct" and isinstance(item, Property)):
+        return False
+    if any(each.name == item.name for each in known.properties):
+        return False
+    return any(each.name == item.name for each in dropped_members(known.path, max(fact.seen), release))
 
 
 def _with_origins(found: Definition, rows: Rows) -> Definition:

@@ -53,6 +53,10 @@ class TagReader:
             return
         own = {each.name.lower() for each in tail.fields} | {each.name.lower() for each in tail.children if each}
         inherited = [tag for tag in default_object.properties if not tag.guid and tag.name.lower() not in own]
+        self.read_values(tag for tag in default_object.properties if tag.guid)
+        for each in default_object.properties.get("GEComponents", ()):
+            if isinstance(each, Export) and is_native(each.cls):
+                self._log.note_ancestor(each.class_path, "/Script/GameplayAbilities.GameplayEffectComponent")
         if not is_native(parent := generated.super):
             # A parent Blueprint's variables have Guids. Only animation nodes and the event graph's frame have none.
             if generated.class_name != "AnimBlueprintGeneratedClass":
