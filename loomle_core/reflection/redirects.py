@@ -19,6 +19,16 @@ _OLDER_FORMS = ("k2fieldredirects", "k2paramredirects", "taggedpropertyredirects
 _KEYS = frozenset((*_TYPES, *_OBJECTS, *_PACKAGES, *_MEMBERS, *_OLDER_FORMS))
 _NAMED = ("", "class", "struct", "game", "field", "param", "property", "enum")
 _MOST_HOPS = 8
+_OPERATORS = ("Add", "Subtract", "Multiply", "Divide", "Less", "LessEqual", "Greater", "GreaterEqual")
+_ENGINE_FUNCTIONS = (
+    *(f"KismetMathLibrary.{name}_FloatFloat" for name in (*_OPERATORS, "EqualEqual", "NotEqual")),
+    "KismetMathLibrary.Conv_IntToFloat",
+    "KismetTextLibrary.Conv_FloatToText",
+)
+_WITHOUT_AN_ENGINE = tuple(
+    ("functionredirects", f'(OldName="{old}",NewName="{old.replace("Float", "Double")}")') for old in _ENGINE_FUNCTIONS
+)
+"""What Unreal 5 made of these calls in real assets. A redirect counts only where the old function is gone."""
 
 Lines = tuple[tuple[str, str], ...]
 
@@ -30,7 +40,8 @@ def redirects_in(
     files = config.files_in(engine_root / "Engine/Config", "BaseEngine.ini") if engine_root else []
     files += [file for plugin in plugin_roots for file in config.files_in(plugin / "Config")]
     files += config.files_in(root / "Config", "DefaultEngine.ini")
-    return _redirects_of(tuple(line for file in files for line in _redirects_among(config.lines_of(file))))
+    declared = tuple(line for file in files for line in _redirects_among(config.lines_of(file)))
+    return _redirects_of(declared if engine_root else _WITHOUT_AN_ENGINE + declared)
 
 
 @lru_cache(maxsize=256)

@@ -38,7 +38,7 @@ def _function(name):
 
 
 def _without_keys(text):
-    return re.sub(r'nsloctext\("[^"]*", "[^"]*", ', "(", text.lower())
+    return re.sub(r'nsloctext\("[^"]*", "[^"]*", |invtext\(', "(", text.lower())
 
 
 def _pin(pin):
@@ -73,7 +73,7 @@ def _property(tag):
 def describe(node):
     pins = (pin for pin in node.pins if not pin.parent and not pin.flags & Pin.ORPHANED)
     return {
-        "class": node.class_path,
+        "class": (node.class_path, "with" if node.export.tail.user_pins is not None else "without", "user pins"),
         "pins": {f"{'<>'[pin.direction]}{pin.name.lower()}": _pin(pin) for pin in pins},
         "properties": {tag.name: _property(tag) for tag in node.properties if not _NOT_THE_NODES_OWN.match(tag.name)},
     }
@@ -82,7 +82,7 @@ def describe(node):
 def _ordered(description):
     """A Set node's last two pins come in either order."""
     names = list(description["pins"])
-    return sorted(names, key=lambda name: name[0]) if description["class"].endswith("VariableSet") else names
+    return sorted(names, key=lambda name: name[0]) if description["class"][0].endswith("VariableSet") else names
 
 
 def differences(original, made, level=MASKED):

@@ -1,6 +1,7 @@
 """Removing a real node, making it again from the Palette and relinking it, all in SAL."""
 
 import json
+from dataclasses import replace
 from urllib.parse import quote
 
 from loomle_blueprint import wiring
@@ -16,8 +17,9 @@ from loomle_core.sal.model import Local
 from loomle_core.sal.printer import format_target
 from loomle_graph.animation.getters import GETTERS, subject_name
 from loomle_graph.target import open_graph
-from tests.blueprint.masks import describe, differences
+from tests.blueprint.masks import describe
 from tests.blueprint.recreation import NOT_REMOVABLE, editable_nodes
+from tests.graph.leftovers import NAMED_AFTER_THEIR_SUBJECT, differences_but_leftovers
 
 
 def _pairs(text):
@@ -34,18 +36,20 @@ _PLAIN = _pairs("""IfThenElse=branch ExecutionSequence=sequence Knot=reroute EdG
     GetDataTableRow=data_table_row GetClassDefaults=class_defaults LoadAsset=load_asset LoadAssetClass=load_class
     ConvertAsset=soft_reference AddComponentByClass=add_component_by_class CreateDragDropOperation=drag_drop
     GameplayTagsK2Node_SwitchGameplayTag=switch:tag EaseFunction=ease VariableSetRef=set_by_ref InputTouch=touch
-    TemporaryVariable=macro_local AssignmentStatement=macro_assign GetEnumeratorName=enum_to_name""")
+    TemporaryVariable=macro_local AssignmentStatement=macro_assign GetEnumeratorName=enum_to_name
+    GenericToText=to_text PlayAnimation=play_animation""")
 _OF_TYPE = _pairs("""DynamicCast=cast DynamicCast/pure=pure_cast ClassDynamicCast=cast_class BreakStruct=break
     MakeStruct=make SetFieldsInStruct=set_members SwitchEnum=switch EnumLiteral=literal CastByteToEnum=to_enum
     ForEachElementInEnum=for_enum GetSubsystem=subsystem GetEngineSubsystem=subsystem GetEditorSubsystem=subsystem
     GetSubsystemFromPC=player_subsystem EnhancedInputAction=input GetInputActionValue=input_value
-    AddComponent=add_component""")
+    AddComponent=add_component GetNumEnumEntries=enum_count""")
 _OF_MEMBER = _pairs("""VariableGet=get VariableGet/validated=get_valid VariableSet=set Event=event Message=message
     CallParentFunction=parent AddDelegate=bind AssignDelegate=assign RemoveDelegate=unbind ClearDelegate=unbind_all
     CallDelegate=broadcast MacroInstance=macro AsyncAction=async LatentAbilityCall=async LatentGameplayTaskCall=async
     PromotableOperator=op InputKey=key InputAction=input_action InputAxisEvent=input_axis ComponentBoundEvent=on
     InputDebugKey=debug_key GetInputAxisValue=axis_value GetInputAxisKeyValue=key_value InputAxisKeyEvent=axis_key
-    InputVectorAxisEvent=vector_key Literal=actor ActorBoundEvent=on_actor""")
+    InputVectorAxisEvent=vector_key Literal=actor ActorBoundEvent=on_actor LatentOnlineCall=async
+    WidgetAnimationEvent=on_animation""")
 
 _REPLICATION = {
     reflected.FUNC.NetMulticast: "Replicates = Multicast",
@@ -63,7 +67,7 @@ def palette_id(spec):
     if kind in _OF_TYPE:
         return f"{_OF_TYPE[kind]}:{quote(spec.owner.partition('.')[0] if 'Input' in kind else spec.owner)}"
     verb = _OF_MEMBER.get(kind, "call")
-    if verb in ("on", "on_actor"):
+    if verb in ("on", "on_actor", "on_animation"):
         return f"{verb}:{quote(spec.scope)}.{member}"
     if spec.on_self or not spec.owner or verb in ("event", "parent"):
         return f"{verb}:{'self.' * spec.on_self}{member}"
@@ -84,7 +88,7 @@ def _getter_binding(node):
     return word and about and f"{{palette: {json.dumps(word)}, name: {json.dumps(subject_name(about))}}}"
 
 
-def lines_for(kinds, node):
+def lines_for(kinds, node, outputs_first=False):
     """The statements that replace a node: those that come in order, and those that may have to wait for another."""
     kind, say = kinds.of(node), json.dumps
     if getter := _getter_binding(node):
@@ -110,7 +114,15 @@ def lines_for(kinds, node):
     if "ShowPinForProperties" in node.properties:
         shown = [each["PropertyName"] for each in node.get("ShowPinForProperties") if each.get("bShowPin")]
         later.append(f"set x.ShownMembers = {say(shown)}")
-    return first, later + pin_lines(kind)
+    new = kinds.preview(kind.spec, node.graph) if node.class_name in NAMED_AFTER_THEIR_SUBJECT else None
+    return first, later + pin_lines(kind, outputs_first=outputs_first, names=new and _new_names(kind, new))
+
+
+def _new_names(kind, new):
+    """By the old name of the pin that is called after an actor or class."""
+    old = (pin.name for pin in kind.node.pins if pin.is_output and pin.type.subcategory_object)
+    now = (pin.name for pin in new.pins() if pin.is_output and pin.type.target)
+    return dict(zip(old, now, strict=False))
 
 
 def _is_converted(pin):
@@ -123,10 +135,11 @@ def _is_converted(pin):
     return len(pin.name) == 1 and not pin.links and others != {pin.type.category}
 
 
-def pin_lines(kind, alias="x", with_links=True):
+def pin_lines(kind, alias="x", with_links=True, outputs_first=False, names=None):
     """The statements that give a new node the links, splits and values of `kind.node`."""
     lines, pins = [], [pin for pin in kind.node.pins if not pin.flags & Pin.ORPHANED]
-    for pin, called in sorted(zip(pins, pin_names(pins), strict=True), key=lambda pair: pair[0].is_output):
+    spelled = pin_names([replace(pin, name=names.get(pin.name, pin.name)) for pin in pins] if names else pins)
+    for pin, called in sorted(zip(pins, spelled, strict=True), key=lambda pair: pair[0].is_output != outputs_first):
         converts = [f"invoke {alias}.{called} ConvertPin(type: {json.dumps(pin_type_text(pin.type))})"]
         converts *= _is_converted(pin)
         lines += converts * pin.is_output
@@ -173,9 +186,18 @@ def run(session, workspace, target, first, later=()):
     return patch
 
 
-def _recreate(session, workspace, original):
-    first, later = lines_for(NodeKinds(workspace), original)
-    return run(session, workspace, graph_target(original.graph), first, later).subject(Local("x"))
+def _remade(session, workspace, node, outputs_first=False):
+    """What differs once the node is made again."""
+    try:
+        first, later = lines_for(NodeKinds(workspace), node, outputs_first)
+        made = run(session, workspace, graph_target(node.graph), first, later).subject(Local("x"))
+    except SalError as error:
+        return [("refused", "", str(error), None)]
+    return differences_but_leftovers(node, describe(node), describe(made))
+
+
+def outcome_of(found):
+    return "equal" if not found else "leftover" if found[0][0] == "leftover" else "different"
 
 
 def _is_known(kinds, node):
@@ -212,12 +234,14 @@ def trials(session, name, every=1, first=0, nodes_of=editable_nodes):
                 disturbed.clear()
             node = waiting.pop(waiting.index(node) if node else 0)
             disturbed |= {other.node for pin in node.pins for other in linked_pins(pin)}
-            try:
-                found = differences(describe(node), describe(_recreate(session, workspace, node)))
-            except SalError as error:
-                found = [("refused", "", str(error), None)]
+            found = _remade(session, workspace, node)
+            if outcome_of(found) == "different":  # a wildcard takes the type of whichever link its author made first
+                workspace.drafts.clear()
+                again = _remade(session, workspace, node, outputs_first=True)
+                found = found if outcome_of(again) == "different" else again
+                workspace.drafts.clear()
             if found or node.class_name in ("K2Node_CustomEvent", "K2Node_FunctionResult"):
                 workspace.drafts.clear()
                 disturbed.clear()
-            yield node, "different" if found else "equal", found
+            yield node, outcome_of(found), found
         workspace.drafts.clear()

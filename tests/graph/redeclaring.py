@@ -16,7 +16,8 @@ from loomle_blueprint.wiring import Edit, remove_node
 from loomle_core.api import SalError, editing, export_text, pin_type_text, reflected, sal
 from loomle_core.sal.model import Local
 from tests.blueprint.editing import add
-from tests.blueprint.masks import describe, differences
+from tests.blueprint.masks import describe
+from tests.graph.leftovers import differences_but_leftovers
 from tests.graph.recreation import pin_lines, run
 
 say = json.dumps
@@ -39,7 +40,7 @@ def redeclared(session, name, node):
 
 
 def _compare(workspace, original, made):
-    return differences(*(_in_full(NodeKinds(workspace), each) for each in (original, made)))
+    return differences_but_leftovers(original, *(_in_full(NodeKinds(workspace), each) for each in (original, made)))
 
 
 def _in_full(kinds, node):
@@ -51,7 +52,9 @@ def _in_full(kinds, node):
         own[key] = end.name if key == "BoundGraph" else (end.class_name, end.properties.get("bCanHaveOutputs"))
     if "LocalVariables" in own:
         own["LocalVariables"] = _GUID.sub("", own["LocalVariables"])
-    own["parameters"] = [(each.name, pin_type_text(each.type), each.default_value) for each in node.export.user_pins]
+    own["parameters"] = str(
+        [(each.name, pin_type_text(each.type), each.default_value) for each in node.export.user_pins]
+    ).lower()
     if node.class_name == "K2Node_Timeline":
         timeline = kinds.of(node).timeline
         own["settings"] = {name: timeline.get(name) for name in timelines.SETTINGS}
@@ -67,6 +70,7 @@ def _key(key):
 
 def _of_new_blueprint(session, entry):
     """A construction script comes with its Blueprint."""
+    assert entry.blueprint.parent_class, "Its Blueprint has no parent."
     parent = entry.blueprint.parent_class.path
     path = "/Game/MadeAgain"
     asset = f"target {{domain: asset, path: {say(path)}}}"

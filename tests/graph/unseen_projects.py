@@ -8,16 +8,12 @@ from collections import Counter
 from pathlib import Path
 
 from loomle_blueprint.model import blueprint_in
-from loomle_core.api import reflected
 from loomle_core.reflection.catalog import catalog_of
 from loomle_core.testing import Session
 from tests.blueprint.masks import STRUCTURAL, site_of, unlearned
-from tests.graph.recreation import trials
+from tests.graph.recreation import outcome_of, trials
 from tests.graph.redeclaring import redeclared
 from tests.reflection.test_catalog_coverage import engine_calls
-
-# Unreal sets it when it loads a function of an early release, no panel shows it, and only a const function heeds it.
-_LEFTOVER = ("property", "bEnforceConstCorrectness", "false", None)
 
 
 def count_calls(folder):
@@ -44,9 +40,7 @@ def outcomes(session, name):
             if "K2Node" not in node.class_name:
                 continue
             if outcome == "not removable":
-                outcome = "different" if (found := redeclared(session, name, node)) else "equal"
-            if found == [_LEFTOVER] and not node.get("ExtraFlags", 0) & reflected.FUNC.Const:
-                outcome = "leftover"
+                outcome = outcome_of(found := redeclared(session, name, node))
             if outcome == "different":
                 is_same_shape = not any(each[0] in ("refused", "pins", *STRUCTURAL) for each in found)
                 outcome = "same pins" if is_same_shape else "refused" if found[0][0] == "refused" else outcome

@@ -101,6 +101,7 @@ _USER_PIN_NODES = frozenset(
         "MacroInstance",
         "MathExpression",
         "Tunnel",
+        "WidgetAnimationEvent",
     )
 )
 

@@ -52,6 +52,7 @@ _ATTACHMENT = (
 _EVENT_NAMES = {
     "K2Node_ComponentBoundEvent": ("ComponentPropertyName", "DelegatePropertyName"),
     "K2Node_ActorBoundEvent": ("EventOwner", "DelegatePropertyName"),
+    "K2Node_WidgetAnimationEvent": ("AnimationPropertyName", "Action"),
     "K2Node_InputKey": ("bControl", "bAlt", "bShift", "bCommand", "InputKey"),
     "K2Node_InputAction": ("InputActionName",),
     "K2Node_InputAxisEvent": ("InputAxisName",),

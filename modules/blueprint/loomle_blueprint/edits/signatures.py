@@ -74,7 +74,8 @@ class Side:
         return None
 
     def name_problem(self, name: str, current: str = "") -> str | None:
-        if problem := spelling_problem(name):
+        # The Editor gives this name to a Target that crosses the edge of a collapsed graph.
+        if not (self.has_tunnels and name == "self") and (problem := spelling_problem(name)):
             return problem
         if fold(name) == fold(current):
             return None

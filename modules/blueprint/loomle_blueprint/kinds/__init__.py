@@ -26,6 +26,7 @@ from loomle_blueprint.kinds import (
     tasks,
     timelines,
     variables,
+    widget_animations,
 )
 from loomle_blueprint.kinds.base import NodeField, NodeKind, Undeclared
 from loomle_blueprint.kinds.pin_specs import PinSpec
@@ -39,7 +40,7 @@ __all__ = ["NODE_KINDS", "NodeField", "NodeKind", "NodeKinds", "NodeSpec", "PinS
 NODE_KINDS: ExtensionPoint[type[NodeKind]] = ExtensionPoint("blueprint.node_kinds")
 
 _MODULES = (
-    animation,
+    *(animation, widget_animations),
     *(calls, containers, delegates, events, flow, inputs, level_actors, macros, objects, operators),
     *(assets, assignments, components, easing, read_only, structs, switches, tasks, timelines, variables),
 )

@@ -16,6 +16,11 @@ from loomle_blueprint.model import Graph, MemberReference, ancestors, blueprint_
 from loomle_core.api import Pin, fold, property_types, reflected
 
 _EXPANSIONS = ("ExpandEnumAsExecs", "ExpandBoolAsExecs")
+# Their objects cannot say which world they are in. A C++ subclass may, so only a direct parent counts.
+_WITHOUT_A_WORLD = (
+    reflected.OBJECT_CLASS,
+    *(f"/Script/Engine.{name}" for name in ("SaveGame", "DataAsset", "PrimaryDataAsset")),
+)
 
 
 def chosen_class(pin: Pin | None, own_class: str) -> str:
@@ -54,7 +59,9 @@ class FunctionUser(NodeKind):
     def shows_world_context(self) -> bool:
         if self.blueprint.type == "BPTYPE_FunctionLibrary":
             return True
-        return self.reflection.meta(self.parent_class, "ShowWorldContextPin") is not None
+        ancestors = self.reflection.ancestors(self.parent_class, reflected.Part.OUTLINE)
+        native = next((each.path for each in ancestors if each.is_native), "")
+        return native in _WITHOUT_A_WORLD or self.reflection.meta(self.parent_class, "ShowWorldContextPin") is not None
 
 
 class CallFunction(FunctionUser):

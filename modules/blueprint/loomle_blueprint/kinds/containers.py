@@ -190,6 +190,12 @@ class CastByteToEnum(EnumNode):
         self.store("bSafe", property_types.BOOL, True)
 
 
+class GetNumEnumEntries(EnumNode):
+    classes = ("K2Node_GetNumEnumEntries",)
+    label = "Get number of entries in"
+    layout = (gives("ReturnValue", INTEGER),)
+
+
 class ForEachElementInEnum(EnumNode):
     classes = ("K2Node_ForEachElementInEnum",)
     label = "ForEach"
@@ -202,6 +208,23 @@ class ForEachElementInEnum(EnumNode):
             *loop,
             gives("then", label=node_text("Completed")),
         ]
+
+
+def _is_printable(kind: WireType) -> bool:
+    printable = ("text", "string", "name", "bool", "byte", "int", "int64", "real", "object")
+    return kind.category in printable and (not kind.is_enum or kind.target_name == "ETextGender")
+
+
+class ToText(NodeKind):
+    classes = ("K2Node_GenericToText",)
+    label = "To Text"
+    layout = (takes("Value", WILDCARD, tie=ELEMENT), gives("ReturnValue", WireType("text")))
+
+    def admits(self, kind: WireType) -> bool:
+        return _is_printable(kind)
+
+    def why_not(self) -> str | None:
+        return None if self.release >= (5, 6) else "it needs an asset saved by 5.6 or later. Link to a text pin instead"
 
 
 class FormatText(NodeKind):
@@ -227,8 +250,7 @@ class FormatText(NodeKind):
         ]
 
     def admits(self, kind: WireType) -> bool:
-        printable = ("text", "string", "name", "bool", "byte", "int", "int64", "real", "object")
-        return kind.category in printable and (not kind.is_enum or kind.target_name == "ETextGender")
+        return _is_printable(kind)
 
     def follows(self, pin: Pin) -> bool:
         return fold(pin.name) == "format"

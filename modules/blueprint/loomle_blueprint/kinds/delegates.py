@@ -10,7 +10,7 @@ from loomle_blueprint.kinds.parameters import call_pins
 from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, PinSpec, gives, node_text, takes
 from loomle_blueprint.kinds.records import MEMBER_REFERENCE
 from loomle_blueprint.kinds.specs import NodeSpec
-from loomle_blueprint.kinds.wire_types import ANY_OBJECT, Signature, WireType, object_of, path_of
+from loomle_blueprint.kinds.wire_types import ANY_OBJECT, SELF, Signature, WireType, object_of, path_of
 from loomle_blueprint.model import Graph, MemberReference, named
 from loomle_core.api import property_types, reflected, uasset
 
@@ -38,6 +38,7 @@ class DispatcherNode(NodeKind):
     def declare(self) -> list[PinSpec]:
         label = node_text("Target", "BaseMCDelegateSelfPinName")
         target = object_of(self.own_class if self.spec.on_self else self.dispatcher.owner)
+        target = SELF if self.spec.on_self and self.release < (4, 23) else target
         return [EXECUTE, THEN, takes("self", target, label=label)]
 
     def create(self) -> None:

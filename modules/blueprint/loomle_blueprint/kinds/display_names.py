@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-_WORD_START = re.compile(r"(?<=[^A-Z\d\s(/])(?=[A-Z])|(?<=[^\d\s(.])(?=\d)")
+_WORD_START = re.compile(r"(?<=[^A-Z\d\s(/])(?=[A-Z])|(?<=[^A-Z\d\s(.])(?=\d)")
 _MINOR_WORDS = {"in", "as", "to", "or", "and", "at", "by", "for", "from", "the", "on", "when", "with"}
 _HIDDEN_PREFIX = re.compile(r"^(K2_|BP_|Array_|Map_|Set_|Receive(?=[A-Z]))")
 

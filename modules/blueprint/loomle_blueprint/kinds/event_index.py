@@ -52,6 +52,8 @@ def _keys(node: Node) -> Iterator[str]:
         yield fold(f"{node.get('ComponentPropertyName')}.{node.get('DelegatePropertyName')}")
     elif kind == "K2Node_ActorBoundEvent" and (actor := node.get("EventOwner")):
         yield fold(f"{actor.name}.{node.get('DelegatePropertyName')}")
+    elif kind == "K2Node_WidgetAnimationEvent":
+        yield fold(f"{node.get('AnimationPropertyName')}.{node.get('Action', 'Started').rpartition(':')[2]}")
     elif kind == "K2Node_EnhancedInputAction" and (action := node.get("InputAction")):
         yield fold(action.path)
     if "Event" in kind and (name := node.get("CustomFunctionName")):

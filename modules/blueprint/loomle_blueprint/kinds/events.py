@@ -167,7 +167,8 @@ class CustomEvent(InEventGraph):
             ]
 
     def write_field(self, field: NodeField, value: Any) -> None:
-        flags = self.get("FunctionFlags", _OWN_FUNCTION)
+        default = _OWN_FUNCTION if self.release >= (5, 1) else 0
+        flags = self.get("FunctionFlags", default)
         if field == _REPLICATES:
             flags &= ~(
                 reflected.FUNC.Net | sum(_REPLICATION.values()) | reflected.FUNC.NetReliable * (not _REPLICATION[value])
@@ -179,7 +180,7 @@ class CustomEvent(InEventGraph):
             raise ValueError("only a replicated event can be reliable, so set Replicates first")
         else:
             flags = flags & ~reflected.FUNC.NetReliable | reflected.FUNC.NetReliable * value
-        self.store("FunctionFlags", property_types.UINT32, flags, _OWN_FUNCTION)
+        self.store("FunctionFlags", property_types.UINT32, flags, default)
 
 
 class BoundEvent(InEventGraph):

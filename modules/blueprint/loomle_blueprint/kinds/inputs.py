@@ -33,7 +33,11 @@ _ACTION_VALUES = {
 }
 _BINDING = (switch("bConsumeInput", True), switch("bExecuteWhenPaused"), switch("bOverrideParentBinding", True))
 _MODIFIERS = (switch("bControl"), switch("bAlt"), switch("bShift"), switch("bCommand"))
-_KEY_PINS = (gives("Pressed"), gives("Released"), gives("Key", struct_of(KEY_PATH)).zeroed())
+
+
+def _key_pins(kind: NodeKind) -> list[PinSpec]:
+    key = gives("Key", struct_of(KEY_PATH))
+    return [gives("Pressed"), gives("Released"), key.zeroed() if kind.release >= (4, 23) else key]
 
 
 class ActionNode(NodeKind):
@@ -69,7 +73,7 @@ class EnhancedInputAction(ActionNode, InEventGraph):
             *(gives(name, flags=Pin.ADVANCED) for name in ("Started", "Ongoing", "Canceled", "Completed")),
             self.value_pin("ActionValue").zeroed(),
             *(gives(name, DOUBLE, flags=Pin.ADVANCED) for name in ("ElapsedSeconds", "TriggeredSeconds")),
-            gives("InputAction", object_of(_ACTION_CLASS), flags=Pin.ADVANCED * (self.release >= (5, 5)))._replace(
+            gives("InputAction", object_of(_ACTION_CLASS), flags=Pin.ADVANCED * (self.release >= (5, 3)))._replace(
                 default=self.spec.owner
             ),
         ]
@@ -104,9 +108,11 @@ class NamedInput(InEventGraph):
 class InputAction(NamedInput):
     classes = ("K2Node_InputAction",)
     label, named_by = "InputAction", "InputActionName"
-    layout = _KEY_PINS
     own_fields = _BINDING
     saved = (named_by, *(each.name for each in _BINDING))
+
+    def declare(self) -> list[PinSpec]:
+        return _key_pins(self)
 
 
 class InputAxisEvent(NamedInput):
@@ -141,9 +147,11 @@ class KeyNode(NodeKind):
 
 class InputKey(KeyNode, InEventGraph):
     classes: ClassVar[tuple[str, ...]] = ("K2Node_InputKey",)
-    layout = _KEY_PINS
     own_fields: ClassVar[tuple[NodeField, ...]] = (*_BINDING, *_MODIFIERS)
     saved = ("InputKey", *(each.name for each in own_fields))
+
+    def declare(self) -> list[PinSpec]:
+        return _key_pins(self)
 
     def create(self) -> None:
         self.store("InputKey", struct(KEY_PATH), Properties.of(KeyName=(property_types.NAME, self.spec.member)))
@@ -175,7 +183,7 @@ class InputDebugKey(InputKey):
 
     def declare(self) -> list[PinSpec]:
         value = gives("ActionValue", struct_of("/Script/EnhancedInput.InputActionValue"))
-        return [*_KEY_PINS, value] if self.release >= (5, 1) else [*_KEY_PINS]
+        return super().declare() + [value] * (self.release >= (5, 1))
 
 
 class InputTouch(InEventGraph):

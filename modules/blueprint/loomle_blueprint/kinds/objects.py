@@ -150,13 +150,8 @@ class CreateDragDropOperation(Constructor):
     base_class = "/Script/UMG.DragDropOperation"
 
     def settings(self) -> list[PinSpec]:
-        return []
-
-    def declare(self) -> list[PinSpec]:
         """Without a class of the author's, it makes the plain operation."""
-        pins = super().declare()
-        is_plain = not chosen_class(self.pin("Class"), self.own_class)
-        return pins + exposed_pins(self, self.base_class * is_plain, pins)
+        return exposed_pins(self, self.base_class, [])
 
 
 class ConstructObject(Constructor):

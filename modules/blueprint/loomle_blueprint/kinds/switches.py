@@ -26,7 +26,7 @@ def _selection(kind: WireType, comparison: str, library: str = MATH_LIBRARY) -> 
 class SwitchEnum(EnumNode):
     classes = ("K2Node_SwitchEnum",)
     label = "Switch on"
-    saved = ("Enum", "EnumEntries")
+    saved = ("Enum", "EnumEntries", "EnumFriendlyNames")
 
     def declare(self) -> list[PinSpec]:
         cases = [gives(name, label=label) for name, label in enum_cases(self, self.spec.owner)]
@@ -35,7 +35,10 @@ class SwitchEnum(EnumNode):
         return _selection(enum_of(self.spec.owner), "NotEqual_ByteByte") + cases
 
     def refresh(self) -> None:
-        self.store("EnumEntries", array(property_types.NAME), [name for name, _ in enum_cases(self, self.spec.owner)])
+        cases = enum_cases(self, self.spec.owner)
+        self.store("EnumEntries", array(property_types.NAME), [name for name, _ in cases])
+        if self.release < (4, 25):
+            self.store("EnumFriendlyNames", array(property_types.TEXT), [label.text() for _, label in cases])
 
 
 class Switch(Series):

@@ -71,6 +71,18 @@ class AsyncAction(FunctionUser):
         self.store("ProxyClass", OBJECT, self.records.refer(self.proxy_class))
 
 
+class OnlineCall(AsyncAction):
+    """A session task. From 4.25 it is a plain async action."""
+
+    classes = ("K2Node_LatentOnlineCall",)
+    module = "/Script/OnlineBlueprintSupport"
+
+    @property
+    def class_path(self) -> str:
+        is_plain = not self.existing and self.release >= (4, 25)
+        return f"{AsyncAction.module}.{AsyncAction.classes[0]}" if is_plain else super().class_path
+
+
 class GameplayTask(AsyncAction):
     classes: ClassVar[tuple[str, ...]] = ("K2Node_LatentGameplayTaskCall",)
     module: ClassVar[str] = "/Script/GameplayTasksEditor"

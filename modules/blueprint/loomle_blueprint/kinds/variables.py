@@ -69,7 +69,7 @@ class VariableNode(NodeKind):
     @property
     def value_label(self) -> Label | None:
         is_native = not self.spec.scope and self.member.owner.startswith("/Script/")
-        return native_label(self.member) if is_native and self.release >= (4, 27) else None
+        return native_label(self.member) if is_native and self.release >= (4, 26) else None
 
     def target_pins(self) -> list[PinSpec]:
         if self.spec.scope:

@@ -136,6 +136,8 @@ class Graph(BlueprintView):
             return why
         if self.is_leftover:
             return "this graph was deleted from its Blueprint"
+        if self.export.outer and self.export.outer.class_name == "K2Node_MathExpression":
+            return "Unreal makes this graph anew from its Math Expression whenever it loads the Blueprint"
         if not (self.animation_role or (self.is_k2 and self.root.is_k2)):
             return "only K2, widget and animation graphs can be edited without the Editor"
         return None

@@ -82,7 +82,7 @@ def plan(kind: PromotableOperator, inputs: Mapping[str, WireType], results: Sequ
         wanted = {name: each.inputs[min(index, 1)] for index, name in enumerate(names)}
         costs = [_cost(reflection, given, wanted[name]) for name, given in inputs.items()]
         fits = all(compare(reflection, each.result, result) == ALLOWED for result in results)
-        scales_nothing = costs.count(10) == len(names)
+        scales_nothing = costs.count(10) == len(names) and not results
         if fits and None not in costs and not scales_nothing and not (is_uneven and len(names) > 2):
             is_narrow = each.result.category == "byte" and all(result.category != "byte" for result in results)
             rank = (is_uneven, sum(filter(None, costs)), each.function.name != current, is_narrow)

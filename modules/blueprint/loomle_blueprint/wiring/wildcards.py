@@ -62,6 +62,8 @@ def resolve(edit: Edit, source: Pin, destination: Pin) -> list[Pin]:
         pin, far_end = pending.pop(0)
         own, learned = WireType.of(pin.type), type_of(far_end)
         # A reroute node shows the type of what feeds it, even when it has one.
+        if pin.node.class_name in Knot.classes and far_end.type.subcategory == "self":
+            learned = WireType.of(far_end.type)
         is_fed = pin.node.class_name in Knot.classes and not pin.is_output and not learned.is_wildcard
         if own.is_wildcard or (is_fed and own[:5] != learned[:5]):
             for changed in adopt(edit, pin, learned):

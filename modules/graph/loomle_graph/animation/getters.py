@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from loomle_blueprint.api import Graph, Node, NodeKinds, WireType, animation, display_names
-from loomle_core.api import OBJECT, Export, Guid, Pin, Text, array, byte_enum, property_types, struct
+from loomle_core.api import OBJECT, Export, Guid, Pin, Text, array, byte_enum, property_types, struct, uasset
 from loomle_graph.animation import forms
 from loomle_graph.animation.building import FLOAT, new_node, pin_type, require_seen, store
 
@@ -15,6 +15,7 @@ class Getter(NamedTuple):
     function: str
     subject: Literal["state", "machine", "player"]
     is_for_transitions: bool
+    display_name: str = ""
     class_name: str = forms.GETTER
 
 
@@ -26,12 +27,14 @@ _RULE_GETTERS = {
 GETTERS = {
     "time_remaining": Getter("GetRelevantAnimTimeRemaining", "state", True),
     "time_remaining_fraction": Getter("GetRelevantAnimTimeRemainingFraction", "state", True),
-    "player_time_remaining": Getter("GetInstanceAssetPlayerTimeFromEnd", "player", False),
-    "player_time_remaining_fraction": Getter("GetInstanceAssetPlayerTimeFromEndFraction", "player", False),
-    "state_time": Getter("GetInstanceCurrentStateElapsedTime", "machine", True),
-    "state_weight": Getter("GetInstanceStateWeight", "state", False),
-    "machine_weight": Getter("GetInstanceMachineWeight", "machine", False),
-    **{name: Getter(name, "player", False, forms.RULE_GETTER) for name in _RULE_GETTERS},
+    "player_time_remaining": Getter("GetInstanceAssetPlayerTimeFromEnd", "player", False, "Time Remaining"),
+    "player_time_remaining_fraction": Getter(
+        "GetInstanceAssetPlayerTimeFromEndFraction", "player", False, "Time Remaining (ratio)"
+    ),
+    "state_time": Getter("GetInstanceCurrentStateElapsedTime", "machine", True, "Current State Time"),
+    "state_weight": Getter("GetInstanceStateWeight", "state", False, "State Weight"),
+    "machine_weight": Getter("GetInstanceMachineWeight", "machine", False, "Machine Weight"),
+    **{name: Getter(name, "player", False, class_name=forms.RULE_GETTER) for name in _RULE_GETTERS},
 }
 """By their word in a rule."""
 
@@ -51,7 +54,7 @@ def add_getter(kinds: NodeKinds, graph: Graph, getter: Getter, subject: Export) 
         ("SourceStateNode", OBJECT, subject if getter.subject == "state" else None),
         ("GetterClass", OBJECT, kind.records.refer(native.path)),
         ("SourceAnimBlueprint", OBJECT, blueprint.export),
-        ("CachedTitle", property_types.TEXT, Text.literal(_title(getter, subject))),
+        ("CachedTitle", property_types.TEXT, _title(getter, subject)),
         ("Contexts", array(property_types.STR), ["Transition"] if getter.is_for_transitions else None),
         (purity, property_types.BOOL, True),
         (
@@ -88,8 +91,14 @@ def _fill_rule_getter(kinds: NodeKinds, node: Node, type: str, player: Export) -
     return node
 
 
-def _title(getter: Getter, subject: Export) -> str:
-    return f"{display_names.words(getter.function.replace('GetInstance', ''))} ({subject_name(subject)})"
+def _title(getter: Getter, subject: Export) -> Text:
+    name = getter.display_name or display_names.words(getter.function)
+    parts = (
+        Text.localized(name, "UObjectDisplayNames", f"AnimInstance:{getter.function}", 8),
+        Text.literal(subject_name(subject)),
+    )
+    pattern = Text.localized("{0} ({1})", "AnimGetter", "NodeTitle", 8)
+    return Text(history=2, format=pattern, arguments=[uasset.TextArgument(4, each) for each in parts])
 
 
 def subject_name(subject: Export) -> str:

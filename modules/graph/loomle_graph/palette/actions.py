@@ -123,6 +123,8 @@ def type_actions(definition: reflected.Definition) -> Iterator[Action]:
         )
         yield Action("literal", f"Literal enum {name}", path, "", None, "Enum", "make", -6, enum, enum)
         yield Action("for_enum", f"ForEach {name}", path, "", None, "Enum", "", -12, (EXEC,), (EXEC, *enum))
+        count = (reflected.Type("int"),)
+        yield Action("enum_count", f"Get number of entries in {name}", path, "", None, "Enum", "", -20, (), count)
     if definition.kind == "enum" and (definition.entries or "BlueprintType" in definition.meta):
         byte, enum = (reflected.Type("byte"),), (reflected.Type("byte", path),)
         yield Action("to_enum", f"Byte to Enum {name}", path, "", None, "Enum", "", -12, byte, enum)

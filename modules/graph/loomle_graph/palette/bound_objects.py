@@ -95,6 +95,13 @@ def _is_set_before_construction(variable: reflected.Property) -> bool:
     return bool(variable.flags & reflected.CPF.Edit and not variable.flags & reflected.CPF.DisableEditOnInstance)
 
 
+def animation_events(graph: Graph) -> Iterator[Action]:
+    for animation in graph.blueprint.exports("Animations"):
+        for name in ("Started", "Finished"):
+            label = f"Animation {name} ({animation.name})"
+            yield Action("on_animation", label, "", name, None, "", "event", 0, (), (EXEC, DELEGATE), animation.name)
+
+
 def actor_action(actor: BoundObject) -> Action:
     gives = (reflected.Type("object", actor.class_path),)
     return Action("actor", f"Reference to {actor.label}", "", actor.name, None, "", "get", 40, (), gives)

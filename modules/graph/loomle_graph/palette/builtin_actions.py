@@ -67,6 +67,8 @@ _add("set_by_ref", "VariableSetRef", "Set By-Ref Var", "reference", (EXEC, WILDC
 _add("macro_local", "TemporaryVariable", "Local Variable", "temporary,macro", (), _ANY, 0)
 _add("macro_assign", "AssignmentStatement", "Assign", "local,macro", (EXEC, WILDCARD), _FLOW, 0)
 _add("enum_to_name", "GetEnumeratorName", "Enum to Name", "", (_BYTE,), (_NAME,), 6)
+_add("to_text", "GenericToText", "To Text", "", _ANY, (_TEXT,), -10)
+_add("play_animation", "PlayAnimation", "Play Animation with Finished event", "widget,wait", _FLOW, _FLOW, 0)
 _add("touch", "InputTouch", "InputTouch", "event,finger", (), _FLOW, 0)
 
 for _name, _label, _keywords in (

@@ -9,7 +9,7 @@ from loomle_blueprint.api import Graph, NodeKind, NodeKinds, NodeSpec, notify_ev
 from loomle_core.api import Workspace, fold, from_pin_type, reflected, uasset
 from loomle_graph.palette import action_database
 from loomle_graph.palette.actions import EXEC, Action, Choice, member_actions, type_actions
-from loomle_graph.palette.bound_objects import BoundObjects, actor_action
+from loomle_graph.palette.bound_objects import BoundObjects, actor_action, animation_events
 from loomle_graph.palette.builtin_actions import BUILTIN_ACTIONS
 from loomle_graph.palette.ids import TypeNames, spell, split_member
 from loomle_graph.palette.inputs import key_actions, mapping_actions
@@ -19,7 +19,7 @@ from loomle_graph.palette.template_nodes import find_template, template_action
 _TYPE_VERBS = dict.fromkeys(
     ("cast", "pure_cast", "cast_class", "subsystem", "player_subsystem", "add_component"), "class"
 )
-_TYPE_VERBS |= dict.fromkeys(("switch", "literal", "to_enum", "for_enum"), "enum")
+_TYPE_VERBS |= dict.fromkeys(("switch", "literal", "to_enum", "for_enum", "enum_count"), "enum")
 _TYPE_VERBS |= dict.fromkeys(("make", "break", "set_members"), "struct")
 _VARIABLE_VERBS = ("get", "get_valid", "set")
 _PROPERTY_VERBS = (*_VARIABLE_VERBS, "broadcast", "bind", "assign", "unbind", "unbind_all")
@@ -72,7 +72,13 @@ class Menu:
         """The same, likeliest first. The first batch has all of the classes that are `near`, and of our own."""
         used = {each.path for each in self.graph.package.imports}
         batches = action_database.action_batches(self.workspace, parts, {*self.ancestors, *near}, used)
-        yield [*BUILTIN_ACTIONS.values(), *self._locals(), *next(batches), *self._inputs()]
+        yield [
+            *BUILTIN_ACTIONS.values(),
+            *self._locals(),
+            *next(batches),
+            *self._inputs(),
+            *animation_events(self.graph),
+        ]
         yield from batches
 
     def _inputs(self) -> list[Action]:
@@ -198,6 +204,9 @@ class Menu:
             return (action for action in self._inputs() if fold(action.name) == fold(name))
         if verb == "actor":
             return [actor_action(bound)] if (bound := self.bound_objects.named(name)) and bound.role == "actor" else ()
+        if verb == "on_animation":
+            key = fold(unquote(owner)), fold(name)
+            return (each for each in animation_events(self.graph) if (fold(each.bound), fold(each.name)) == key)
         if verb == "copy":
             template = find_template(self.workspace, unquote(owner), name)
             return [template_action(self.kinds, template)] if template else ()

@@ -31,6 +31,8 @@ _CLASSES = {
     "literal": "EnumLiteral",
     "to_enum": "CastByteToEnum",
     "for_enum": "ForEachElementInEnum",
+    "enum_count": "GetNumEnumEntries",
+    "on_animation": "WidgetAnimationEvent",
     "subsystem": "GetSubsystem",
     "player_subsystem": "GetSubsystemFromPC",
     "input": "EnhancedInputAction",
