@@ -34,10 +34,12 @@ def former_pin_name(node, old, new):
 
 
 def unused_settings(node, old, new):
-    """Only a const function heeds const correctness, and a local variable is never replicated."""
+    """Only a const function heeds const correctness, a wildcard operator calls nothing, and a local is not replicated."""
     own = old["properties"]
     if not node.get("ExtraFlags", 0) & reflected.FUNC.Const:
         own.pop("bEnforceConstCorrectness", None)
+    if node.class_name == "K2Node_PromotableOperator" and node.pins[0].type.category == "wildcard":
+        _adopt(own, new["properties"], "FunctionReference")
     if own.get("MetaData") in _NO_METADATA:
         del own["MetaData"]
     if "LocalVariables" in own:

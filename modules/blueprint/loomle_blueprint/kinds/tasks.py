@@ -26,7 +26,7 @@ def _outcome(pin: PinSpec) -> PinSpec:
 class AsyncAction(FunctionUser):
     """`owner` and `member` name the static function that makes the proxy."""
 
-    classes: ClassVar[tuple[str, ...]] = ("K2Node_AsyncAction",)
+    classes: ClassVar[tuple[str, ...]] = ("K2Node_AsyncAction", "K2Node_LatentOnlineCall")
     saved = ("SpawnParamPins", "ProxyFactoryFunctionName", "ProxyFactoryClass", "ProxyClass")
     always_gives_proxy: ClassVar[bool] = False
 
@@ -36,6 +36,17 @@ class AsyncAction(FunctionUser):
 
     def title(self) -> str:
         return self.label or self.function_title
+
+    @property
+    def class_path(self) -> str:
+        """Before 4.25 the plain class was in another module, and online tasks had a class of their own."""
+        plain, online = AsyncAction.classes
+        if self.existing or self.spec.kind not in (plain, online):
+            return super().class_path
+        if self.release >= (4, 25):
+            return f"{self.module}.{plain}"
+        is_online = self.spec.owner.startswith("/Script/OnlineSubsystemUtils.")
+        return f"/Script/OnlineBlueprintSupport.{online}" if is_online else f"/Script/Kismet.{plain}"
 
     @property
     def proxy_class(self) -> str:
@@ -69,18 +80,6 @@ class AsyncAction(FunctionUser):
         self.store("ProxyFactoryFunctionName", property_types.NAME, self.function.name)
         self.store("ProxyFactoryClass", OBJECT, self.records.refer(self.function.owner))
         self.store("ProxyClass", OBJECT, self.records.refer(self.proxy_class))
-
-
-class OnlineCall(AsyncAction):
-    """A session task. From 4.25 it is a plain async action."""
-
-    classes = ("K2Node_LatentOnlineCall",)
-    module = "/Script/OnlineBlueprintSupport"
-
-    @property
-    def class_path(self) -> str:
-        is_plain = not self.existing and self.release >= (4, 25)
-        return f"{AsyncAction.module}.{AsyncAction.classes[0]}" if is_plain else super().class_path
 
 
 class GameplayTask(AsyncAction):
