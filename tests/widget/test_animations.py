@@ -16,6 +16,7 @@ PLAY = (
     'get = {palette: "get:Fade"}', 'play = {palette: "call:PlayAnimation"}', "add get", "add play",
     "connect get.Fade -> play.InAnimation",
 )  # fmt: skip
+FINISHED = ('done = {palette: "on_animation:Fade.Finished"}', "add done")
 
 
 @pytest.fixture
@@ -200,16 +201,22 @@ def test_a_muted_track_is_read_only(hud):
     hud.patch("set t.Fade.Text.RenderOpacity = [[0, 1]]", refused=INVALID)
 
 
+def test_an_animations_event_is_stored_as_the_editor_does_and_only_once(hud):
+    hud.commit(*FADE)
+    assert "on_animation:Fade.Finished" in hud.session.query(graph_of(hud), 'palette entries "fade finished"').text
+    hud.session.commit(graph_of(hud), *FINISHED)
+    (event,) = hud.session.saved(hud.name).exports_of("K2Node_WidgetAnimationEvent".__eq__)
+    assert [tag.name for tag in event.properties][:5] == [
+        *("Action", "AnimationPropertyName", "SourceWidgetBlueprint", "EventReference", "CustomFunctionName")
+    ]
+    assert event.properties["CustomFunctionName"] == "WidgetAnimationEvt_Fade_K2Node_WidgetAnimationEvent_0"
+    assert (event.properties["Action"], event.tail.user_pins) == ("EWidgetAnimationEvent::Finished", [])
+    hud.session.patch(graph_of(hud), *FINISHED, refused="validation.spawn_failed")
+
+
 def test_nodes_follow_an_animation(hud):
     hud.commit(*FADE)
-    hud.session.commit(graph_of(hud), *PLAY)
-
-    def add_event(package):
-        event = package.exports_of("K2Node_Event".__eq__)[0]
-        event.cls = package.import_object("/Script/UMGEditor.K2Node_WidgetAnimationEvent")
-        event.properties.set("AnimationPropertyName", property_types.NAME, "Fade")
-
-    hud.tamper(add_event)
+    hud.session.commit(graph_of(hud), *PLAY, *FINISHED)
     assert "# Get Fade" in hud.query(f"references to @{hud.query('animations').values['Fade']['id']}").text
     hud.commit('invoke t.Fade Rename(displayName: "Appear")')
     assert holders(hud, "Fade") == []
