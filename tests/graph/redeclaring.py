@@ -78,6 +78,7 @@ def _of_new_blueprint(session, entry):
     try:
         with session.workspace(patching=True) as workspace:
             graph = blueprint_in(workspace.edit(path)).graph_named(entry.graph.name)
+            assert graph, "Its parent is no actor."
             if lines := _locals(entry.graph, f"@{graph.id}"):
                 run(session, workspace, blueprint_target(graph.blueprint), lines)
             return _compare(workspace, entry, graph.entry)
@@ -95,10 +96,10 @@ def _graph(session, workspace, node, old):
         kind = "macro" if graph.listed_in == "MacroGraphs" else "function"
         lines = [add("Again", f"graph.{kind}"), f"set Again.name = {say(graph.name)}", *_details(graph)]
     else:
-        lines = [f"invoke t ImplementFunction(function: {say(graph.name)})"]
+        lines = [f"invoke t ImplementFunction(function: {say(graph.name)}, asFunction: true)"]
     run(session, workspace, blueprint_target(blueprint), lines)
-    if (made := blueprint.graph_named(graph.name)) is None:
-        raise AssertionError("It became an event.")
+    made = blueprint.graph_named(graph.name)
+    assert made, "It has another name."
     if lines := _locals(graph, f"@{made.id}"):
         run(session, workspace, blueprint_target(blueprint), lines)
     return _with_parameters(session, workspace, graph, made, Side.at(node).is_output)

@@ -5,7 +5,7 @@ import pytest
 from loomle_blueprint.model import blueprint_in
 from loomle_core.api import NodeTail, Package
 from loomle_core.testing import Session, new_project
-from tests.graph.building import DEMO_DOOR, Workbench, adding, pin, shown
+from tests.graph.building import DEMO_DOOR, Workbench, adding, linked, pin, shown
 
 
 @pytest.fixture
@@ -195,3 +195,27 @@ def test_a_converted_input_keeps_a_value_that_suits_it(bench):
     bench.commit(*adding(at="call:K2_GetActorLocation", far="op:Multiply"), "connect at.ReturnValue -> far.A")
     bench.commit("set $far/B.DefaultValue = 3", 'invoke $far/B ConvertPin(type: "int")')
     assert (category(bench["far"], "B"), float(pin(bench["far"], "B").default_value)) == ("int", 3)
+
+
+def test_an_event_is_bound_on_each_object_of_an_array(bench):
+    nodes = adding(all=("call:GetAllActorsOfClass", 'ActorClass: "BP_Door"'), bind="assign:BP_Door.OnOpened")
+    bench.commit(*nodes, "connect all.OutActors -> bind.self", "connect all.then -> bind.execute")
+    assert linked(bench["bind"], "self") == [(bench["all"].id, "OutActors")]
+
+
+def test_self_can_be_linked_to_the_hidden_target_of_a_variable_but_no_other_object_can(bench):
+    bench.commit(
+        *adding(me="self", owner="call:GetOwner", get="get:Tags", other="get:Tags"), "connect me.self -> get.self"
+    )
+    assert linked(bench["get"], "self") == [(bench["me"].id, "self")]
+    bench.patch("connect $owner/ReturnValue -> $other/self", refused="resolution.pin_not_connectable")
+
+
+def test_an_override_without_outputs_can_be_a_function(demo_session):
+    door = demo_session.target("blueprint", asset=DEMO_DOOR)
+    implement = 'invoke t ImplementFunction(function: "{}", asFunction: true)'.format
+    demo_session.commit(door, implement("ReceiveDestroyed"))
+    entry = blueprint_in(demo_session.saved(DEMO_DOOR)).graph_named("ReceiveDestroyed").entry
+    assert entry.reference("FunctionReference").parent.path == "/Script/Engine.Actor"
+    answer = demo_session.patch(door, implement("ReceiveActorBeginOverlap"), refused="capability.operation_unavailable")
+    assert "is the event" in repr(answer)

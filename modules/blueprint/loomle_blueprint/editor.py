@@ -14,8 +14,8 @@ _OPERANDS = {"target", "to", "before", "after"}
 def expand(forwarding: Forwarding, statement: sal.Binding | sal.Form) -> sal.Binding | sal.Form:
     if isinstance(statement, sal.Binding):
         return replace(statement, value=_creation(forwarding, statement.value))
-    if statement.kind == "invoke" and "force" in statement["args"]:
-        raise forwarding.files_only_refusal("`force`")
+    if statement.kind == "invoke" and (unknown := statement["args"].keys() & {"force", "asFunction"}):
+        raise forwarding.files_only_refusal(f"`{min(unknown)}`")
     is_field = statement.kind in ("set", "reset")
     fields = dict(statement.fields)
     for key in _OPERANDS.intersection(fields):

@@ -115,16 +115,19 @@ def _declared(patch: Patch, blueprint: Blueprint, name: str) -> Interface:
 
 @operations.invoke(
     "ImplementFunction",
-    'Override a parent\'s or an interface\'s function, named as "Class:Name" or just "Name".',
+    'Override a parent\'s or an interface\'s function, named as "Class:Name" or just "Name". '
+    "One without outputs becomes an event, unless `asFunction`.",
     available=_why_no_interfaces,
 )
-def implement_function(patch: Patch, opened: OpenBlueprint, *, function: str) -> None:
+def implement_function(patch: Patch, opened: OpenBlueprint, *, function: str, asFunction: bool = False) -> None:
     workspace, blueprint = patch.workspace, opened.blueprint
     declared = _overridable(patch, blueprint, function)
     found = _implementation(blueprint, declared)
+    if asFunction and can_be_event(declared):
+        _require_room_for_a_function(patch, declared, found)
     if changed := found is None:
         pages = [each for each in blueprint.listed_graphs("UbergraphPages") if not each.why_read_only]
-        if pages and can_be_event(declared):
+        if pages and can_be_event(declared) and not asFunction:
             found = add_event(workspace, pages[0], declared)
         else:
             interface = next((each for each in blueprint.interfaces if class_path(each.cls) == declared.owner), None)
@@ -139,6 +142,16 @@ def implement_function(patch: Patch, opened: OpenBlueprint, *, function: str) ->
         node = "" if found is graph else f"Node identity: @{found.id}; "
         patch.effect(f"{node}Graph identity: @{graph.id}")
     report(patch, changed)
+
+
+def _require_room_for_a_function(patch: Patch, declared: reflected.Function, found: Node | Graph | None) -> None:
+    owner = patch.workspace.reflection.get(declared.owner)
+    if owner and owner.kind == "interface":
+        raise SalError(_CODE, f"{declared.name} is of an interface and has no outputs, so it can only be an event.")
+    if isinstance(found, Node):
+        raise SalError(
+            _CODE, f"{declared.name} is the event @{found.id} already.", suggestion="Remove that node first."
+        )
 
 
 def _overridable(patch: Patch, blueprint: Blueprint, spelled: str) -> reflected.Function:

@@ -3,6 +3,7 @@
 from loomle_blueprint.kinds import NodeKind, NodeKinds, PinSpec, Undeclared, WireType
 from loomle_blueprint.kinds.calls import CallFunction
 from loomle_blueprint.kinds.containers import Select
+from loomle_blueprint.kinds.delegates import DispatcherNode
 from loomle_blueprint.kinds.operators import PromotableOperator
 from loomle_blueprint.kinds.pin_specs import OPERAND
 from loomle_blueprint.model import animation, is_exec
@@ -51,12 +52,12 @@ def judge_as_typed(kinds: NodeKinds, source: Pin, destination: Pin) -> Verdict:
 
 
 def takes_many_targets(kinds: NodeKinds, pin: Pin) -> bool:
-    """Whether this is the Target of a call that runs once for each object wired in."""
+    """Whether this is the Target of a call, or of a dispatcher node, that runs once for each object wired in."""
     if pin.name != "self" or pin.is_output:
         return False
     kind = kinds.of_pin(pin)
     try:
-        return isinstance(kind, CallFunction) and kind.takes_many_targets
+        return isinstance(kind, DispatcherNode) or (isinstance(kind, CallFunction) and kind.takes_many_targets)
     except Undeclared:
         return all(is_exec(each) for each in kind.node.pins if each.is_output)
 
@@ -106,9 +107,15 @@ def _why_not_linkable(source: Pin, destination: Pin) -> Verdict | None:
             return refused(f"{name_of(pin)} no longer exists in its node's declaration")
         if pin.flags & Pin.NOT_CONNECTABLE:
             return refused(f"{name_of(pin)} takes no links")
-        if pin.flags & Pin.HIDDEN and not pin.links:
+        if pin.flags & Pin.HIDDEN and not pin.links and not _is_self_to_own_variable(source, destination):
             return refused(f"{name_of(pin)} is hidden", _HIDDEN_TARGET if pin.name == "self" else "")
     return None
+
+
+def _is_self_to_own_variable(source: Pin, destination: Pin) -> bool:
+    """The Editor makes this needless link when a variable's node is dragged out of Self."""
+    is_variable = destination.node.class_name in ("K2Node_VariableGet", "K2Node_VariableSet")
+    return source.node.class_name == "K2Node_Self" and is_variable and destination.name == "self"
 
 
 _HIDDEN_TARGET = "This node is static or works on self. For another object, take the entry that has a Target pin."
