@@ -8,7 +8,7 @@ import re
 from loomle_core.api import Pin, reflected
 from tests.blueprint.masks import differences
 
-_NO_METADATA = ("()", '(category=("default"))')
+_DEFAULT_CATEGORY = re.compile(r',category=\("default"\)|category=\("default"\),?')
 _REFERENCE_PART = re.compile(r'(\w+)=("[^"]*"|\w+)')
 NAMED_AFTER_THEIR_SUBJECT = ("K2Node_Literal", "K2Node_DynamicCast", "K2Node_ClassDynamicCast")
 
@@ -40,8 +40,8 @@ def unused_settings(node, old, new):
         own.pop("bEnforceConstCorrectness", None)
     if node.class_name == "K2Node_PromotableOperator" and node.pins[0].type.category == "wildcard":
         _adopt(own, new["properties"], "FunctionReference")
-    if own.get("MetaData") in _NO_METADATA:
-        del own["MetaData"]
+    if metadata := _DEFAULT_CATEGORY.sub("", own.pop("MetaData", "")).removeprefix("()"):
+        own["MetaData"] = metadata
     if "LocalVariables" in own:
         own["LocalVariables"] = re.sub(r"(?<=replicationcondition=)\w+", "cond_none", own["LocalVariables"])
 

@@ -49,8 +49,13 @@ class MacroInstance(NodeKind):
         for each in sorted(self.macro.parameters, key=lambda each: each.is_output):
             kind = parameter_type(each)
             pin = PinSpec(each.name, each.is_output, kind, tie=ELEMENT if kind.is_wildcard else "")
-            pins.append(pin.starting_at(each.default or "") if not each.is_output else pin)
+            default = "" if each.is_output else each.default
+            pins.append(pin.starting_at(default or self._first_entry(kind)))
         return pins
+
+    def _first_entry(self, kind: WireType) -> str:
+        enum = self.reflection.get(kind.target) if kind.is_enum and not kind.container else None
+        return enum.entries[0].name if enum and enum.entries else ""
 
     def why_not(self) -> str | None:
         if not self.macro.guid:

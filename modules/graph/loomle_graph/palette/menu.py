@@ -120,7 +120,7 @@ class Menu:
         function = self.graph.root
         if entry := function.entry:
             inputs = (pin for pin in entry.pins if not pin.parent and from_pin_type(pin.type) != EXEC)
-            found = [(pin.name, pin.type, None) for pin in inputs if pin.name != "__WorldContext"]
+            found = [(pin.name, pin.type, None) for pin in inputs]
             declared = [(variable.name, variable.type, variable.guid) for variable in function.local_variables]
             for name, type, guid in [*found, *declared]:
                 flags = reflected.CPF.BlueprintVisible | (reflected.CPF.BlueprintReadOnly if guid is None else 0)
