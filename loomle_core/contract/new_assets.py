@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from loomle_core.contract.older_releases import respell_registry
+from loomle_core.contract.older_releases import fit_to_release
 from loomle_core.contract.palette import Creation, Entry
 from loomle_core.contract.request import PatchRequest
 from loomle_core.names import fold
@@ -41,7 +41,7 @@ class NewAsset:
     def is_typed(self) -> bool:
         return self.class_path != UNTYPED
 
-    def start(self, cls: str = "", newest: Release = NEWEST) -> Export:
+    def start(self, cls: str = "", newest: Release = NEWEST, oldest: Release = OLDEST_WRITABLE) -> Export:
         """Add a package in the format of the project's release, and return its asset, still without properties.
 
         A project that is later than `newest` gets that release's format, which its Editor opens.
@@ -50,7 +50,7 @@ class NewAsset:
         if workspace.unreal_plugins.is_off(self.package_name):
             message = f"The plugin {self.package_name.split('/')[1]} is off, so Unreal would not load the asset."
             raise self.refusal(message, suggestion='Give it "Enabled": true in the .uproject file.')
-        package = Package.new(self.package_name, min(self._release(), newest))
+        package = Package.new(self.package_name, min(self._release(oldest), newest))
         workspace.create(package)
         package.metadata.set(None, "PackageLocalizationNamespace", package.identity.localization_id)
         flags = Export.PUBLIC | Export.STANDALONE | Export.TRANSACTIONAL
@@ -67,7 +67,7 @@ class NewAsset:
     def refusal(message: str, **details: Any) -> SalError:
         return SalError("validation.creation_invalid", message, **details)
 
-    def _release(self) -> Release:
+    def _release(self, oldest: Release) -> Release:
         if problem := self.patch.workspace.project.descriptor_problem:
             message = f"{problem}. It says which release of Unreal a new asset is for."
             raise SalError("validation.engine_version_unknown", message, suggestion="Mend the file's JSON.")
@@ -78,11 +78,11 @@ class NewAsset:
                 "Neither the project's EngineAssociation nor its assets say which release of Unreal it is for.",
                 suggestion='Name the release in the .uproject file, as in "EngineAssociation": "5.6".',
             )
-        if not OLDEST_WRITABLE <= release <= NEWEST:
-            message = "Assets can be created for Unreal {}.{} to {}.{}, and this project is for {}.{}."
+        if not oldest <= release <= NEWEST:
+            message = "This kind of asset can be created for Unreal {}.{} to {}.{}, and this project is for {}.{}."
             raise SalError(
                 "validation.engine_version_unknown",
-                message.format(*OLDEST_WRITABLE, *NEWEST, *release),
+                message.format(*oldest, *NEWEST, *release),
                 suggestion="Create the asset in the Editor.",
             )
         return release
@@ -119,7 +119,7 @@ def asset_entry(
             raise NewAsset.refusal(message, supported=list(known), suggestion=did_you_mean(unknown, known))
         build(NewAsset(patch, package_name, name, asset_type, known | given))
         made = patch.workspace.open_asset(target["path"])[1]
-        respell_registry(made.package)
+        fit_to_release(made)
         patch.opened.target = replace(patch.opened.target, fields=target | {"type": made.class_path})
         return patch.opened
 

@@ -12,7 +12,7 @@ from .errors import PackageError
 from .objects import Export
 from .property_types import GUID
 from .values import Guid, SoftPath
-from .versions import NEWEST, OLDEST_WRITABLE, Release, Version
+from .versions import NEWEST, FIRST_EARLY, Release, Version
 from .walk import contents, replace_leaves
 
 if TYPE_CHECKING:
@@ -43,11 +43,9 @@ def give_actor_guid(actor: Export) -> None:
 
 
 def new_summary(name: str, engine: Release) -> Summary:
-    if not OLDEST_WRITABLE <= engine <= NEWEST:
-        message = "Packages can be made for Unreal {}.{} to {}.{}, not {}.{}.".format(
-            *OLDEST_WRITABLE, *NEWEST, *engine
-        )
-        raise PackageError("too_old" if engine < OLDEST_WRITABLE else "too_new", message)
+    if not FIRST_EARLY <= engine <= NEWEST:
+        message = "Packages can be made for Unreal {}.{} to {}.{}, not {}.{}.".format(*FIRST_EARLY, *NEWEST, *engine)
+        raise PackageError("too_old" if engine < FIRST_EARLY else "too_new", message)
     version = Version.of_release(engine)
     # With changelist 0 the Editor does not hold the saving build against the file.
     saved_by = struct.pack("<HHHI", *engine, 0, 0)

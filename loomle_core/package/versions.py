@@ -50,7 +50,7 @@ _ROWS: dict[Release, tuple[int, int, tuple[int, ...]]] = {
 RELEASES = tuple(_ROWS)
 OLDEST_WRITABLE, NEWEST = min(_ROWS), max(_ROWS)
 FIRST_WITH_FIELDS = (4, 25)
-# Releases whose Blueprints are edited, but in which no package is made. -1 is a stream that no file of it lists.
+# Releases in which only Blueprints are made, and few other assets edited. -1 is a stream that no file of it lists.
 _EARLY_COLUMNS = ("Fort", "Rel", "Fw", "Ed", "BP", "Render", "Phys", "Anim", "Mobile")
 _EARLY_ROWS: dict[Release, tuple[int, tuple[int, ...]]] = {
     (4, 19): (516, (-1, 13, 33, 23, 10, 25, 16, -1, 2)),
@@ -61,6 +61,7 @@ _EARLY_ROWS: dict[Release, tuple[int, tuple[int, ...]]] = {
     (4, 24): (518, (31, 28, 36, 37, 10, 36, 17, 2, 2)),
 }
 EARLY_RELEASES = tuple(_EARLY_ROWS)
+FIRST_EARLY = EARLY_RELEASES[0]
 SETTLED_EARLY = frozenset(STREAMS[name] for name in (*_EARLY_COLUMNS, "Core", "Enterprise", "Chaos"))
 """The streams that real Blueprints of those releases either number or do without."""
 NEWEST_UE4, NEWEST_UE5 = _ROWS[NEWEST][:2]
@@ -151,6 +152,9 @@ class Version:
     @lru_cache(maxsize=32)
     def of_release(cls, release: Release) -> Version:
         """What a new package of that release starts with. Raises KeyError for a release that we cannot write."""
+        if release in _EARLY_ROWS:
+            usual = release_streams(release).keys() & {"Fw", "Ed", "BP"}
+            return cls(_EARLY_ROWS[release][0], 0, {}, 0, release).with_streams(usual)
         ue4, ue5, _ = _ROWS[release]
         usual = release_streams(release).keys() - {"Seq", "Inst", "Bag", "STI"}
         return cls(ue4, ue5, {}, 0, release, release >= (5, 8)).with_streams(usual)

@@ -1,4 +1,4 @@
-"""New assets for 4.25 to 5.1, beside those that these releases saved."""
+"""New assets for 4.19 to 5.1, beside those that these releases saved."""
 
 import pytest
 
@@ -30,6 +30,20 @@ def test_each_kind_is_created_in_the_releases_format(tmp_path, release):
     assert {str(create(session, *kind).version) for kind in kinds.items()} == {release}
     tree = 'target {domain: asset, path: "/Game/Tree"}', 'create {palette: "asset.state_tree"}'
     session.patch(*tree, refused="validation.creation_invalid")
+
+
+@pytest.mark.parametrize("release", ["4.19", "4.21", "4.22", "4.24"])
+def test_before_4_25_only_plain_blueprints_are_created(tmp_path, release):
+    session = Session(new_project(tmp_path / "Game", engine=release))
+    made = [create(session, name, entry) for name, entry in KINDS.items() if name != "Menu"]
+    assert {str(each.version) for each in made} == {release}
+    assert made[0].find("Actor_C:DefaultSceneRoot").class_name == "ObjectProperty"
+    is_marked = release < "4.22"  # as in the Editor's files, where the flag is both a tag and the tail
+    assert {
+        ("bLegacyGeneratedClassIsAuthoritative" in each.asset.properties, bool(each.asset.tail)) for each in made
+    } == {(is_marked, is_marked)}
+    menu = 'target {domain: asset, path: "/Game/Menu"}', 'create {palette: "asset.widget_blueprint"}'
+    session.patch(*menu, refused="validation.engine_version_unknown")
 
 
 @pytest.mark.parametrize(("release", "trees"), [("4.25", [True]), ("4.26", [False, False])])

@@ -82,6 +82,7 @@ _PLACEHOLDERS = {
 }
 _DISABLED = "This node is disabled and will not be called.\nDrag off pins to build functionality."
 _ROW = 208
+_OLDEST = (4, 19)
 
 
 class NewBlueprints(Palette):
@@ -167,7 +168,8 @@ def not_a_parent(parent: reflected.Definition, problem: str, hint: str | None = 
 def start_blueprint(
     new: NewAsset, parent: reflected.Definition, type: str = "", generated: str = _GENERATED
 ) -> Blueprint:
-    return add_generated_class(new.patch.workspace, new.start(), parent, type, generated)
+    asset = new.start(oldest=_OLDEST) if generated == _GENERATED else new.start()
+    return add_generated_class(new.patch.workspace, asset, parent, type, generated)
 
 
 def add_generated_class(
@@ -229,6 +231,7 @@ def finish_blueprint(workspace: Workspace, blueprint: Blueprint, *shared: str, *
     blanks = "BlueprintCategory BlueprintDescription BlueprintDisplayName BlueprintNamespace ImplementedInterfaces"
     own_tags |= dict.fromkeys([*blanks.split(), "ImportedNamespaces", "IsDataOnly"], "")
     own_tags |= {"BlueprintPath": blueprint.name, "GeneratedClass": f"{cls.class_path}'{cls.path}'"}
+    own_tags |= {"ParentClassPackage": ""} if package.version.engine < (4, 21) else {}
     class_tags = {"ModuleName": blueprint.name, "ModuleRelativePath": ""}
     package.registry[:] = [
         uasset.RegistryRecord(export.name, export.class_path, dict(sorted((both | tags).items())))
@@ -242,11 +245,11 @@ def finish_blueprint(workspace: Workspace, blueprint: Blueprint, *shared: str, *
 
 
 def _add_actor_parts(new: NewAsset, blueprint: Blueprint, parent: reflected.Definition) -> None:
-    workspace, tail = new.patch.workspace, blueprint.class_tail
-    assert tail
+    workspace, cls = new.patch.workspace, blueprint.generated_class
+    assert cls
     add_construction_script(workspace, blueprint)
     settle_default_root(new.patch, blueprint)
-    tail.fields += map(component_field, blueprint.components)
+    uasset.write_fields(cls, map(component_field, blueprint.components))
     edit = Edit(NodeKinds(workspace))
     graph = add_graph(blueprint, "UserConstructionScript", "FunctionGraphs", bAllowDeletion=False)
     entry = spawn(edit, NodeSpec("K2Node_FunctionEntry", _ACTOR, graph.name), graph)
@@ -277,7 +280,7 @@ def _class_traits(workspace: Workspace, parent: reflected.Definition) -> reflect
 def _release_flags(reflection: reflected.Reflection, parent: reflected.Definition, release: uasset.Release) -> int:
     if release >= (5, 6):
         return _PLAIN_ACTOR if release == (5, 6) and _is_plain_actor(reflection, parent) else 0
-    is_set_up = release >= (5, 3) or parent.path not in (_INTERFACE, _LIBRARY)
+    is_set_up = release >= (5, 3) or (release >= (4, 21) and parent.path not in (_INTERFACE, _LIBRARY))
     return (CLASS.ReplicationDataIsSetUp if is_set_up else 0) | (_PARSED if release < (5, 0) else 0)
 
 
