@@ -34,7 +34,7 @@ def former_pin_name(node, old, new):
 
 
 def unused_settings(node, old, new):
-    """Only a const function heeds const correctness, a wildcard operator calls nothing, and a local is not replicated."""
+    """Only a const function heeds const correctness, a wildcard calls nothing, and a local is not replicated."""
     own = old["properties"]
     if not node.get("ExtraFlags", 0) & reflected.FUNC.Const:
         own.pop("bEnforceConstCorrectness", None)

@@ -1,4 +1,4 @@
-"""What a new node is in each release. The expected values are those of nodes that the Editor saved in public projects."""
+"""What a new node is in each release. The expected values are those that the Editor saved in public projects."""
 
 import pytest
 
