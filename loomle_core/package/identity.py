@@ -12,7 +12,7 @@ from .errors import PackageError
 from .objects import Export
 from .property_types import GUID
 from .values import Guid, SoftPath
-from .versions import NEWEST, FIRST_EARLY, Release, Version
+from .versions import FIRST_EARLY, NEWEST, Release, Version
 from .walk import contents, replace_leaves
 
 if TYPE_CHECKING:
