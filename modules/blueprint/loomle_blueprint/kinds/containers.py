@@ -160,7 +160,7 @@ class EnumToName(EnumName):
 class EnumNode(NodeKind):
     """`owner` is the enum. Its label comes before that name."""
 
-    saved = ("Enum", "bSafe")
+    saved: ClassVar[tuple[str, ...]] = ("Enum", "bSafe")
     owner_property = "Enum"
 
     def title(self) -> str:
