@@ -122,3 +122,18 @@ def test_the_graph_of_a_math_expression_is_read_only(tmp_path):
     tamper(bench, as_expression)
     answer = Workbench(bench.session, ASSET, "Sum").patch(*adding(b="op:Add"), refused="validation.spawn_failed")
     assert "Math Expression" in repr(answer)
+
+
+def test_the_parents_version_of_an_interfaces_event_is_offered_only_where_a_parent_has_it(tmp_path):
+    session, usable = project_with(tmp_path, "5.4"), "/Game/BPI_Usable"
+    session.patch(f'target {{domain: asset, path: "{usable}"}}', 'create {palette: "asset.interface"}', save=True)
+    session.commit(session.target("blueprint", asset=usable), *adding(Use="blueprint.graph.function"))
+    session.commit(session.target("blueprint", asset=ASSET), 'invoke t ImplementInterface(interface: "BPI_Usable")')
+    parent = Workbench(session, ASSET)
+    parent.commit(*adding(use="event:Use"))
+    parent.patch(*adding(call="parent:Use"), refused="resolution.palette_not_found")
+    creation = 'create {palette: "asset.blueprint", ParentClass: "BP_New"}'
+    session.patch('target {domain: asset, path: "/Game/BP_Child"}', creation, save=True)
+    child = Workbench(session, "/Game/BP_Child")
+    child.commit(*adding(call="parent:Use"))
+    assert child["call"].reference("FunctionReference").parent.name == "BP_New_C"

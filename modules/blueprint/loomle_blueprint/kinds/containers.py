@@ -114,7 +114,8 @@ class Select(Series):
         if [name for name, _ in cases] != self.get("EnumEntries", []):
             self.store("Enum", OBJECT, self.records.refer(index.target, "byte") if cases else None)
             self.store("EnumEntries", array(property_types.NAME), [name for name, _ in cases], [])
-            self.store("EnumEntryFriendlyNames", array(property_types.TEXT), [label.text() for _, label in cases], [])
+            labels = [label.text() for _, label in cases if self.release < (4, 25)]
+            self.store("EnumEntryFriendlyNames", array(property_types.TEXT), labels, [])
 
     def add_item(self, index: int) -> None:
         super().add_item(index)

@@ -62,6 +62,11 @@ class Menu:
     def _interfaces(self) -> list[str]:
         return self.reflection.interfaces(self.own)
 
+    @cached_property
+    def _added_interfaces(self) -> set[str]:
+        inherited = self.reflection.interfaces(self._class_chain[1]) if self._class_chain[1:] else ()
+        return set(self._interfaces).difference(inherited)
+
     # Listing.
 
     def actions(self, parts: Sequence[str] = ()) -> list[Action]:
@@ -94,8 +99,8 @@ class Menu:
         if action.owner == self.own:
             return None if action.verb in ("event", "parent") else OWN
         if action.verb in ("event", "parent"):
-            is_called = action.verb == "parent" and action.owner in self._interfaces
-            return INHERITED if inherits and not is_called else None
+            has_no_parent = action.verb == "parent" and action.owner in self._added_interfaces
+            return INHERITED if inherits and not has_no_parent else None
         if _is_private(member) or (_is_protected(member) and not inherits):
             return None
         if action.verb == "macro" and not inherits:
