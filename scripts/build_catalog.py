@@ -2,7 +2,7 @@
 
     python scripts/build_catalog.py ../shared/corpus/projects/* ../shared/corpus/plugins/* OTHER_PROJECT...
 
-With --add, the catalog keeps its lines and gains the members that these folders show besides.
+With --add, the catalog keeps its lines and gains the members and signatures that these folders show besides.
 Each folder is one project. Credit it in generated/SOURCES.tsv, where revisions of one project share a number.
 Only the modules listed in scripts/engine_modules.txt are kept, and the others that were seen are printed.
 """
@@ -19,6 +19,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from catalog_additions import added, is_used_by_graphs, types_named, votes_in
+
 from loomle_core.package import Package, PackageError
 from loomle_core.reflection.catalog import GENERATED, WRITTEN, Catalog
 from loomle_core.reflection.catalog.facts import Fact
@@ -32,7 +34,7 @@ from loomle_core.reflection.types import REFERENCES, SIGNATURE_SUFFIX, Type, sho
 
 ENGINE_MODULES = frozenset(re.sub("#.*", "", Path(__file__).with_name("engine_modules.txt").read_text("utf-8")).split())
 SOURCE_COLUMNS = ["number", "folder", "repository", "commit", "licence"]
-OLDEST = (4, 20)
+OLDEST = (4, 19)
 """Older files show signatures that no supported engine has."""
 
 _MACRO_LIBRARIES = "/Engine/EditorBlueprintResources/"
@@ -49,20 +51,22 @@ def is_engine(path: str) -> bool:
 
 
 def packages_in(folder: Path, digests: set[bytes]) -> Iterator[Package]:
-    """A file that a project holds twice counts once."""
-    for file in sorted(folder.rglob("*.uasset")):
-        data = file.read_bytes()
-        if (digest := hashlib.sha256(data).digest()) in digests:
+    """Assets, and maps with a Level Blueprint. A file that several projects copied counts once."""
+    for file in sorted([*folder.rglob("*.uasset"), *folder.rglob("*.umap")]):
+        data, is_map = file.read_bytes(), file.suffix == ".umap"
+        if (is_map and b"K2Node_" not in data) or (digest := hashlib.sha256(data).digest()) in digests:
             continue
         digests.add(digest)
         try:
             package = Package.from_bytes(data, f"/Game/{file.stem}")
         except PackageError:
             continue
+        is_early_access = package.version.engine == (5, 0) and package.version.ue5 < 1004  # its signatures are 4.27's
         if (
             package.version.engine >= OLDEST
+            and not is_early_access
             and package.asset
-            and is_worth_learning(file.as_posix(), package.asset.class_name)
+            and (is_map or is_worth_learning(file.as_posix(), package.asset.class_name))
         ):
             yield package
 
@@ -70,9 +74,10 @@ def packages_in(folder: Path, digests: set[bytes]) -> Iterator[Package]:
 def gather(projects: Sequence[tuple[int, Path]]) -> dict[str, list[Observation]]:
     """Observations by lower-case path. What one project shows many times in one release is one vote."""
     found: dict[str, list[Observation]] = {}
+    digests: set[bytes] = set()
     for number, folder in projects:
         distinct = {}
-        for package in packages_in(folder, set()):
+        for package in packages_in(folder, digests):
             release = package.version.engine
             for facts in learn(package):
                 distinct[path_of(facts), release, block_text(facts)] = Observation(facts, release, number)
@@ -97,6 +102,7 @@ class Builder:
             if is_engine(path := self._completed(path_of(each[0].facts))):
                 merged.setdefault(path, []).extend(map(self._engine_only, each))
         self._facts = {path: condense(each) for path, each in merged.items()}
+        self._votes = {path: votes_in(each) for path, each in merged.items()}
         for path, facts in self._facts.items():
             self._count_uses(facts, merged[path])
             self._bound_real_functions(facts, self._lines(path))
@@ -176,36 +182,27 @@ class Builder:
             fact for fact, tag in zip(self._facts[path], is_tag, strict=True) if not (tag and fact.key in inherited)
         ]
 
+    def _added_to(self, kept: Catalog) -> dict[str, tuple[str, list[Fact]]]:
+        """The types of `kept`, and the new ones that graphs use or that their members name."""
+        blocks = {path.lower(): (path, kept.facts(path)) for path in kept.paths()}
+        wanted = set(blocks)
+        for path in self._facts:
+            known, old = blocks.get(path.lower(), (path, []))
+            blocks[path.lower()] = known, added(old, self._own_facts(path), self._votes[path])
+        for key, (_, facts) in blocks.items():
+            if used := list(filter(is_used_by_graphs, facts)):
+                wanted |= {key, *map(str.lower, types_named([facts[0], *used]))}
+        return {key: block for key, block in blocks.items() if key in wanted}
+
     def texts(self, kept: Catalog | None = None) -> dict[str, str]:
-        """The text of each module's file, by file name. The lines of `kept` stay as they are."""
-        blocks = {path.lower(): (path, self._own_facts(path)) for path in self._facts}
-        for path in kept.paths() if kept else ():
-            old = kept.facts(path) if kept else []
-            new = blocks.get(path.lower(), (path, []))[1][1:]
-            blocks[path.lower()] = path, old + [fact for fact in new if _is_news(fact, old)]
+        """The text of each module's file, by file name."""
+        blocks = self._added_to(kept) if kept else {path: (path, self._own_facts(path)) for path in self._facts}
         texts: dict[str, str] = {}
         for path, facts in sorted(blocks.values(), key=lambda block: block[0].removesuffix(SIGNATURE_SUFFIX).lower()):
             module = module_of(path)
             name = f"{module.rpartition('/')[2]}.facts"
             texts[name] = texts.get(name, f"{_BANNER}module {module}\n") + block_text(facts)
         return texts
-
-
-def _is_news(fact: Fact, old: list[Fact]) -> bool:
-    """A member that graphs use and `old` lacks, or a function that has other parameters in another release."""
-    same = [each for each in old if each.key == fact.key]
-    if not isinstance(fact.item, Function):
-        return not same and not (
-            isinstance(fact.item, Subobject) or (isinstance(fact.item, Property) and not fact.item.flags)
-        )
-
-    def names(line: Fact) -> list[str]:
-        return [each.name.lower() for each in line.item.parameters] if isinstance(line.item, Function) else []
-
-    is_weak = "PromotableOperator" in fact.item.meta or not fact.item.is_callable
-    return not same or not (
-        is_weak or any(names(each) == names(fact) or each.seen.keys() & fact.seen.keys() for each in same)
-    )
 
 
 def numbered(folders: Sequence[Path], sources: Path, adds: bool = False) -> list[tuple[int, Path]]:

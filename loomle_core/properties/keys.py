@@ -31,10 +31,31 @@ _BUTTONS = [
     *(f"Gamepad_FaceButton_{place}" for place in ("Top", "Bottom", *_SIDES)),
 ]
 _AXES = """MouseX MouseY MouseWheelAxis Gamepad_LeftX Gamepad_LeftY Gamepad_RightX Gamepad_RightY
-    Gamepad_LeftTriggerAxis Gamepad_RightTriggerAxis"""
+    Gamepad_LeftTriggerAxis Gamepad_RightTriggerAxis Gamepad_Special_Left_X Gamepad_Special_Left_Y"""
 _VECTORS = "Mouse2D Gamepad_Left2D Gamepad_Right2D Tilt RotationRate Gravity Acceleration"
 
-KEYS = {"button": _BUTTONS, "axis": _AXES.split(), "vector": _VECTORS.split()}
+_PLATFORM_BUTTONS = """Android_Back Android_Menu Android_Volume_Up Android_Volume_Down Global_Menu Global_View
+    Global_Pause Global_Play Global_Back Virtual_Accept Virtual_Back Gesture_Pinch Gesture_Flick Gesture_Rotate
+    OculusTouch_Left_X_Click OculusTouch_Left_Y_Click OculusTouch_Left_Menu_Click OculusTouch_Right_A_Click
+    OculusTouch_Right_B_Click"""
+_CONTROLLERS = {
+    "OculusTouch": "Grip_Click Grip_Axis Trigger_Click Trigger_Axis Trigger_Touch Thumbstick_Click Thumbstick_Touch "
+    "Thumbstick_X Thumbstick_Y",
+    "ValveIndex": "A_Click B_Click Grip_Axis Grip_Force Trigger_Click Trigger_Axis Thumbstick_Click Thumbstick_X "
+    "Thumbstick_Y Trackpad_X Trackpad_Y Trackpad_Force",
+    "Vive": "Grip_Click Menu_Click Trigger_Click Trigger_Axis Trackpad_Click Trackpad_Touch Trackpad_X Trackpad_Y",
+    "MixedReality": "Grip_Click Menu_Click Trigger_Click Trigger_Axis Thumbstick_Click Thumbstick_X Thumbstick_Y "
+    "Trackpad_Click Trackpad_X Trackpad_Y",
+}
+_IN_HAND = [
+    f"{kind}_{side}_{part}" for kind, parts in _CONTROLLERS.items() for side in _SIDES for part in parts.split()
+]
+
+KEYS = {
+    "button": [*_BUTTONS, *_PLATFORM_BUTTONS.split(), *(key for key in _IN_HAND if key.endswith(("Click", "Touch")))],
+    "axis": [*_AXES.split(), *(key for key in _IN_HAND if not key.endswith(("Click", "Touch")))],
+    "vector": _VECTORS.split(),
+}
 """The engine's own keys, by the kind of value that they give."""
 
 _NAMES = ["None", *(name for names in KEYS.values() for name in names)]

@@ -114,7 +114,9 @@ class Natives:
         """The path for a bare name, or the name itself if no source knows it."""
         if not name or name.startswith("/"):
             return name and self.redirects.path(name)
-        found = [each.path for each in self.by_name.get(name.lower(), ()) if each.kind in kinds]
+        found = [each.path for each in self.by_name.get(short_name(name).lower(), ()) if each.kind in kinds]
+        if ":" in name:  # a signature that a class declares
+            found = [path for path in found if path.lower().endswith(f".{name.lower()}")]
         module = beside.partition(".")[0] + "."
         return next((path for path in found if path.startswith(module)), found[0] if found else name)
 

@@ -20,9 +20,11 @@ def assemble(facts: Iterable[Fact], release: Release) -> Definition | None:
         groups.setdefault(fact.key, []).append(fact)
     found: dict[type, list[Any]] = {kind: [] for kind in _MERGERS}
     for (kind, _), group in groups.items():
-        if holding := _holding(group, release):
+        if len(group) == 1 and _stands_as_it_is(group[0], release):
+            found[kind].append(group[0].item)
+        elif holding := _holding(group, release):
             item = _MERGERS[kind](holding, release)
-            if kind in (Definition, Function, Property):
+            if kind in (Definition, Function, Property) and any(fact.since or fact.until for fact in group):
                 item = replace(item, **_lifetime(group))
             found[kind].append(item)
     if not found[Definition]:
@@ -42,6 +44,14 @@ def assemble(facts: Iterable[Fact], release: Release) -> Definition | None:
         defaults=defaults.get("", {}),
         subobjects=tuple(replace(each, defaults=defaults.get(each.name.lower(), {})) for each in found[Subobject]),
     )
+
+
+def _stands_as_it_is(fact: Fact, release: Release) -> bool:
+    """Most members have one line, to which merging would add nothing."""
+    is_marked = (
+        fact.seen and isinstance(fact.item, Function | Property) and not min(fact.seen) <= release <= max(fact.seen)
+    )
+    return not (is_marked or fact.since or fact.until or fact.is_addition)
 
 
 def _holding(group: Sequence[Fact], release: Release) -> list[Fact]:
@@ -140,7 +150,7 @@ def _has_wildcard(type: Type) -> bool:
 
 
 def _parameter(saved: Parameter, written: Parameter | None) -> Parameter:
-    if written is None:
+    if written is None or written == saved:
         return saved
     is_same_enum = written.type.is_enum and saved.type.is_enum and written.type.target_name == saved.type.target_name
     knows_more = _has_wildcard(written.type) or not saved.type.is_known or is_same_enum

@@ -18,6 +18,7 @@ _NAME = re.compile(rf"\s*({_STRING}|[\w./]+(?::\w+(?=[(>]))?)")
 _TYPE_NAME = re.compile(rf"\s*({_STRING}|[\w./:]+)")
 _PATH = re.compile(r"\s*([^\s=]+)")
 _ATTRIBUTE = re.compile(rf"\s*([\w.]+)(?:=({_STRING}|[^\s\]]*))?")
+_ATTRIBUTES = re.compile(rf"\s*\[((?:\s*[\w.]++(?:=(?:{_STRING}|[^\s\]]*+))?)*+)")
 _MODIFIER = re.compile(r'\s*(out|inout|return|const|ref) (?=[\w"])')
 _KINDS: dict[str, Kind] = {kind: kind for kind in ("class", "interface", "struct", "enum", "delegate")}
 _DIRECTIONS: dict[str, Direction] = {"out": "out", "inout": "inout", "return": "return"}
@@ -45,7 +46,9 @@ def type_path(module: str, kind: str, name: str) -> str:
 
 
 def _unquoted(text: str) -> str:
-    return str(json.loads(text)) if text.startswith('"') else text
+    if not text.startswith('"'):
+        return text
+    return text[1:-1] if "\\" not in text and text.count('"') == 2 else str(json.loads(text))
 
 
 class _Cursor:
@@ -73,12 +76,10 @@ class _Cursor:
         return _unquoted(found[1])
 
     def attributes(self) -> Attributes:
-        found = {}
-        if self.take("["):
-            while attribute := self.match(_ATTRIBUTE):
-                found[attribute[1]] = _unquoted(attribute[2] or "")
-            self.expect("]")
-        return found
+        if not (found := self.match(_ATTRIBUTES)):
+            return {}
+        self.expect("]")
+        return {word: _unquoted(value) for word, value in _ATTRIBUTE.findall(found[1])}
 
     def value(self) -> str | None:
         if not self.take("="):
@@ -263,14 +264,19 @@ class _Block:
 
 def _limits(attributes: Attributes) -> Fact:
     """Remove and return the attributes that say in which releases a line holds."""
-    since, until = (release_of(text) if (text := attributes.pop(word, "")) else None for word in ("since", "until"))
-    return Fact(Default("", ""), since, until, _seen(attributes.pop("seen", "")))
+    return _parsed_limits(attributes.pop("since", ""), attributes.pop("until", ""), attributes.pop("seen", ""))
 
 
 @lru_cache(maxsize=4096)
-def _seen(text: str) -> dict[Release, int]:
-    observations = (each.partition("@") for each in text.split(",") if each)
-    return {release_of(at): int(by or SEVERAL) for at, _, by in observations}
+def _parsed_limits(since: str, until: str, seen: str) -> Fact:
+    first, last = (release_of(text) if text else None for text in (since, until))
+    return Fact(Default("", ""), first, last, dict(map(_sighting, filter(None, seen.split(",")))))
+
+
+@lru_cache(maxsize=4096)
+def _sighting(text: str) -> tuple[Release, int]:
+    at, _, by = text.partition("@")
+    return release_of(at), int(by or SEVERAL)
 
 
 def read_block(text: str, module: str, origin: Origin, problems: list[str]) -> list[Fact]:

@@ -16,7 +16,7 @@ from .signatures import as_wildcard
 
 T = TypeVar("T", bound=Hashable)
 
-_LASTING = FUNC.Const | FUNC.Static | FUNC.Event | FUNC.BlueprintEvent
+LASTING_FLAGS = FUNC.Const | FUNC.Static | FUNC.Event | FUNC.BlueprintEvent
 _WEAK_EVIDENCE = ("PromotableOperator", "NamesFromEvent", "FromOverride")
 
 
@@ -36,7 +36,7 @@ def condense(observations: Sequence[Observation]) -> list[Fact]:
             members.setdefault(key, {}).setdefault(release, []).append(fact.item)
             seen = witnesses.setdefault(key, {})
             seen[release] = project if seen.get(release, project) == project else SEVERAL
-    places = _places([fact.key for fact in each.facts[1:]] for each in observations if len(each.facts) > 2)
+    places = order_of([fact.key for fact in each.facts[1:]] for each in observations if len(each.facts) > 2)
     kinds = list(_CONDENSERS)
     found = []
     for key in sorted(members, key=lambda key: (kinds.index(key[0]), places.get(key, len(places)), key[1])):
@@ -52,7 +52,7 @@ def condense(observations: Sequence[Observation]) -> list[Fact]:
     return found
 
 
-def _places(sequences: Iterable[list[tuple[type, str]]]) -> dict[tuple[type, str], int]:
+def order_of(sequences: Iterable[list[tuple[type, str]]]) -> dict[tuple[type, str], int]:
     """An order that agrees with every sequence, as far as they agree with one another."""
     earlier: dict[tuple[type, str], set[tuple[type, str]]] = {}
     for sequence in sorted(dict.fromkeys(map(tuple, sequences)), key=len, reverse=True):
@@ -114,7 +114,7 @@ def _function(items: list[Function], everywhere: list[Function]) -> Function:
             meta.pop(key, None)
     parameters = tuple(_parameter(forms) for forms in zip(*(item.parameters for item in items), strict=True))
     # From 5.5 on a node no longer says whether its function is const.
-    lasting = union(item.flags for item in everywhere if item.role == items[0].role) & _LASTING
+    lasting = union(item.flags for item in everywhere if item.role == items[0].role) & LASTING_FLAGS
     flags = _commonest(item.flags & ~FUNC.Const for item in items) | lasting
     return replace(items[0], parameters=parameters, flags=flags, meta=meta)
 
@@ -151,14 +151,14 @@ def _property(items: list[Property], everywhere: list[Property]) -> Property:
     stored = [item.type for item in items if not item.flags]
     type = _commonest(stored or [item.type for item in items])
     for other, _ in Counter(item.type for item in (*items, *everywhere)).most_common():
-        type = _completed(type, other)
+        type = completed_type(type, other)
     size, flags = max(item.size for item in everywhere), union(item.flags for item in everywhere)
     return replace(everywhere[0], type=type, size=size, flags=flags, meta=_meta(everywhere))
 
 
-def _completed(type: Type, other: Type) -> Type:
+def completed_type(type: Type, other: Type) -> Type:
     if type.inner and type.kind == other.kind != "enum":
-        return type._replace(inner=tuple(map(_completed, type.inner, other.inner)))
+        return type._replace(inner=tuple(map(completed_type, type.inner, other.inner)))
     if not other.target.startswith("/") or type.target.startswith("/"):
         return type
     if type.target:

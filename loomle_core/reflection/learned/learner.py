@@ -18,13 +18,17 @@ _ODD_VALUES = (PackageError, TypeError, AttributeError, LookupError, RecursionEr
 
 
 def learn(package: Package) -> list[list[Fact]]:
-    """The package's observations. An object that does not decode, or holds values of odd types, teaches nothing."""
+    """The package's observations. An object that does not decode, or holds values of odd types, teaches nothing.
+
+    Of a map, only the Level Blueprint's nodes are read.
+    """
     log = ObservationLog()
     nodes, tags = NodeReader(package, log), TagReader(package, log)
     for item in package.imports:
         if (kind := imported_kind(item)) and is_native(item):
             log.note(item.path, kind)
-    for export in package.exports:
+    is_map = package.asset and package.asset.class_name == "World"
+    for export in package.exports_of(lambda name: name.startswith("K2Node_")) if is_map else package.exports:
         name = export.class_name
         with suppress(*_ODD_VALUES):
             if name.startswith("K2Node_"):

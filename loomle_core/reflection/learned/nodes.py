@@ -91,10 +91,10 @@ class NodeReader:
             self._split(pin, target.path)
         elif category == "interface":
             self._note(target.path, "interface")
-        elif category == "object" and not pin.is_output and node.class_name in _CHECKED_INPUTS:
+        elif category in ("object", "class") and not pin.is_output and node.class_name in _CHECKED_INPUTS:
             for source in filter(None, (link.pin for link in pin.links)):
                 derived = source.type.subcategory_object
-                if source.type.category.lower() == "object" and is_native(derived):
+                if source.type.category.lower() == category and is_native(derived):
                     self._log.note_ancestor(derived.path, target.path)
 
     def _split(self, whole: Pin, struct: str) -> None:
