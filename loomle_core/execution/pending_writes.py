@@ -8,7 +8,7 @@ from typing import Any
 from loomle_core.contract.domain import OpenTarget
 from loomle_core.contract.extensions import Check, Finding
 from loomle_core.package import Package, PackageError
-from loomle_core.project.refusals import changed_on_disk, damaged, require_editable
+from loomle_core.project.refusals import changed_on_disk, damaged, not_editable, require_editable
 from loomle_core.project.staging.text_files import is_text_file
 from loomle_core.project.store import Content, State
 from loomle_core.project.workspace import Workspace
@@ -59,6 +59,8 @@ def serialize_and_verify(workspace: Workspace, checks: Sequence[Check]) -> list[
                 continue
             verify_written(draft, after.package)
         except PackageError as error:
+            if error.reason == "too_old":
+                raise not_editable(workspace.project, draft, error.reason, error.message) from error
             message = f"{draft.name} cannot be written safely, so nothing was changed: {error.message}"
             raise SalError("validation.package_unwritable", message, actual={"reason": error.reason}) from error
         require_no_new_violation(workspace, checks, state.current, after)

@@ -93,7 +93,7 @@ def assemble(source: Source, contents: Contents, *, copy_names: bool = True) -> 
     soft_paths = encoded(inline_soft_path(d), encoder.soft_paths.entries)
     imports = encoded(header.import_entry(d), contents.imports)
     soft_packages = encoded(header.soft_package(d), contents.soft_packages)
-    has_searchable = old.searchable_at or contents.searchable_names or is_new
+    has_searchable = d.ue4 >= 510 and (old.searchable_at or contents.searchable_names or is_new)
     searchable = encoded(header.SEARCHABLE_NAMES, [contents.searchable_names] if has_searchable else [])
     dependencies = encoded(header.registry_dependencies(d), [contents.used_in_game] if d.ue4 >= 521 else [])
     for entry in contents.entries:

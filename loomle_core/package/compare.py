@@ -118,7 +118,7 @@ def _pair(before: PlainView, after: PlainView) -> dict[Export, Export]:
     candidates = [(a, b) for a, b in in_same_row if b in unpaired and a not in pairs and a.class_name == b.class_name]
     for a, b in sorted(candidates, key=lambda pair: len(before.path(pair[0]))):
         followed_outer = a.name == b.name and isinstance(a.outer, Export) and pairs.get(a.outer) is b.outer is not None
-        if followed_outer or (a.entry.size and before.package.source.raw(a) == after.package.source.raw(b)):
+        if followed_outer or (a.entry.size and before.package.stored_bytes(a) == after.package.stored_bytes(b)):
             pairs[a] = b
     return pairs
 
@@ -159,8 +159,8 @@ def _stale_indices(before: PlainView, after: PlainView) -> list[bytes] | None:
 def _same_bytes(a: Export, b: Export, stale: list[bytes] | None, unedited: bool) -> bool:
     if stale is None or (not unedited and (a.is_decoded or b.is_decoded)):
         return False
-    raw = a.package.source.raw(a)
-    return raw == b.package.source.raw(b) and not any(index in raw for index in stale)
+    raw = a.package.stored_bytes(a)
+    return raw == b.package.stored_bytes(b) and not any(index in raw for index in stale)
 
 
 def _wires(view: PlainView, nodes: list[Export]) -> set[tuple[str, str]]:

@@ -38,7 +38,8 @@ _FIXED_LAYOUT = frozenset(
 
 def violations(package: Package) -> Iterator[Finding]:
     """What is wrong with the bytes that a package was read from. To check an edit, write it and read it again."""
-    return _broken(package.source, _body_layout, _header_layout, _parallel_tables, _objects, _hash, _bodies)
+    yield from _broken(package.source, _body_layout, _header_layout, _parallel_tables, _objects, _hash, _bodies)
+    yield from _pin_objects(package)
 
 
 def header_violations(package: Package) -> Iterator[Finding]:
@@ -132,6 +133,16 @@ def _objects(source: Source) -> Iterator[Finding]:
         if imported.outer is None and imported.class_name != "Package" and imported.name != "None":
             message = f"The imported {imported.class_name} is not inside a package."
             yield Finding("package.import_outer", message, imported.path)
+
+
+def _pin_objects(package: Package) -> Iterator[Finding]:
+    """Before 4.13 a node lists exactly the pins that are inside it. The rules for links are the Blueprint's."""
+    for node, inside in package.legacy.pin_objects.items() if package.legacy else ():
+        with suppress(PackageError):  # another rule reports an unreadable object
+            listed = leaves(package.source.read_properties(node).properties.get("Pins"))
+            if Counter(filter(None, listed)) != Counter(inside):
+                message = "Pins does not list exactly the pins inside the node, once each."
+                yield Finding("package.pin_listing", message, node.path)
 
 
 def _hash(source: Source) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ from .codec.body import new_tail
 from .codec.header import RegistryRecord, Thumbnail
 from .codec.summary import Summary, read_summary
 from .errors import MAX_FILE_SIZE, MAX_OUTER_DEPTH, PackageError, Refusal, too_large
+from .legacy import Legacy, as_stored, is_legacy
 from .metadata import Metadata
 from .objects import Body, Export, ExportEntry, Import, Object, Ref
 from .properties import Properties
@@ -40,7 +41,9 @@ class Package:
         self.version: Version = self.source.version
         self.flags = summary.flags
         self.identity = identity.Identity.of(summary)
-        self.exports: list[Export] = [export for export in self.source.exports if export not in self.source.tombstones]
+        self.legacy = Legacy(self) if is_legacy(self.version) else None
+        unlisted = self.source.tombstones | self.legacy.hidden if self.legacy else self.source.tombstones
+        self.exports: list[Export] = [export for export in self.source.exports if export not in unlisted]
         self.imports: list[Import] = list(self.source.imports)
         self.soft_packages: set[str] = set()  # to list, though no property names them
         self.rewritten: list[Export] = []  # by the latest to_bytes
@@ -73,7 +76,13 @@ class Package:
 
         New names are appended, so that other objects keep their bytes. `keep_names_sorted` rewrites those if it can.
         """
-        return writer.write(self, keep_names_sorted)
+        with as_stored(self):
+            return writer.write(self, keep_names_sorted)
+
+    def stored_bytes(self, export: Export) -> bytes:
+        """To search or compare: an export's bytes in the file, with those of its pins where they are objects."""
+        pins = self.legacy.pin_objects.get(export) if self.legacy else None
+        return b"".join(map(self.source.raw, (export, *pins))) if pins else self.source.raw(export)
 
     def depend_on(self, value: Any) -> None:
         """Record the references of a value that is stored only as text."""

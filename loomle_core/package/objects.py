@@ -161,7 +161,8 @@ class Export:
     @property
     def body(self) -> Body:
         if self._body is None:
-            self._body = self.package.source.read_properties(self)
+            legacy = self.package.legacy
+            self._body = legacy.read(self) if legacy else self.package.source.read_properties(self)
         return self._body
 
     @property

@@ -51,8 +51,8 @@ def export_table(changes: Changes) -> list[Export]:
         if user := in_tables.get(export) or changes.user_of(export):
             message = f"{user.path} still refers to {export.path}, which was removed. Clear that reference first."
             raise PackageError("dangling_ref", message)
-        # Only graphs, pins and metadata refer to a node, and those are never opaque.
-        if (referrer := changes.opaque_user_of(export)) and not export.is_node:
+        # Only graphs, pins and metadata refer to a node or a pin, and those are never opaque.
+        if export.class_name != "EdGraphPin" and (referrer := changes.opaque_user_of(export)) and not export.is_node:
             raise _in_the_way(export, referrer)
     for export, needs in zip(changes.source.exports, changes.source.depends, strict=True):
         if export not in removed and not removed.isdisjoint(needs):

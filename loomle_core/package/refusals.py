@@ -36,7 +36,8 @@ _BULK_HOLDERS = frozenset(
 # Real files show all of their older layouts from these releases on.
 _WRITABLE_SINCE = {"DataTable": (4, 16), "UserDefinedEnum": (4, 19), "UserDefinedStruct": (4, 20)}
 _WRITABLE_SINCE |= {"BlackboardData": (4, 21), "BehaviorTree": (4, 21)}
-_WRITABLE_SINCE |= dict.fromkeys(("Blueprint", "GameplayAbilityBlueprint", "WidgetBlueprint", "AnimBlueprint"), (4, 19))
+_WRITABLE_SINCE |= dict.fromkeys(("Blueprint", "WidgetBlueprint", "AnimBlueprint"), (4, 9))
+_WRITABLE_SINCE |= {"GameplayAbilityBlueprint": (4, 19), "EditorUtilityWidgetBlueprint": (4, 23)}
 _USE_THE_EDITOR = "Make this change in the Unreal Editor."
 
 
@@ -71,6 +72,11 @@ def _oldest_writable(package: Package) -> Release:
     assets = (each for each in package.children(None) if each.flags & each.STANDALONE)
     kinds = {each.class_name for each in assets} - {"MetaData"}
     return max((_WRITABLE_SINCE.get(kind, OLDEST_WRITABLE) for kind in kinds), default=OLDEST_WRITABLE)
+
+
+def has_gate(package: Package) -> bool:
+    """Whether edits must pass `shown_forms`."""
+    return bool(package.legacy and package.source.data and package.exports_of(lambda name: name.endswith("Blueprint")))
 
 
 def why_unwritable(package: Package) -> Refusal | None:

@@ -196,4 +196,4 @@ def read_text_bytes(file: BinaryIO) -> bytes:
     file.seek(0)
     package = Package.from_bytes(file.read(), "")
     sizes = ((each, _PROPERTIES_OF_ART if _ART.fullmatch(each.class_name) else None) for each in package.exports)
-    return b"".join([names, *(package.source.raw(export)[:most] for export, most in sizes)])
+    return b"".join([names, *(package.stored_bytes(export)[:most] for export, most in sizes)])

@@ -54,6 +54,7 @@ class PropertyTail:
     rep_notify: str = "None"
     rep_condition: int = 0
     refs: list[Ref] = field(default_factory=list)
+    next: Ref = field(default=None, kw_only=True)  # only as stored before 4.18
 
 
 @dataclass(slots=True)
@@ -79,6 +80,7 @@ class StructTail:
     bytecode: Bytecode = field(default_factory=Bytecode)
     flags: int = 0
     defaults: Properties | None = None
+    next: Ref = field(default=None, kw_only=True)  # only as stored before 4.18
 
 
 @dataclass(slots=True)

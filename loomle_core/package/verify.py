@@ -8,6 +8,7 @@ from .changes import no_round_trip
 from .codec.stream import MISWRITTEN
 from .encoding import Encoder
 from .errors import PackageError
+from .legacy import as_stored
 from .model import Package
 from .objects import Export, Object, Ref
 from .pruning import table_refs
@@ -52,7 +53,11 @@ def verify_written(edited: Package, reread: Package) -> None:
     Each rewritten export of both is encoded against one fresh set of tables, in which a Ref stands for its path.
     So a wrong index, or a value that reads back as something else, shows as a difference.
     """
+    with as_stored(edited), as_stored(reread):
+        _verify_written(edited, reread)
 
+
+def _verify_written(edited: Package, reread: Package) -> None:
     def require(holds: object, what: str) -> None:
         if not holds:
             message = f"{what} would not read back as it was edited, so nothing was written. Make this change in the"

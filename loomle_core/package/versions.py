@@ -73,6 +73,7 @@ _OLD_RELEASES = {
 
 GATES = {
     "blueprint_pins": ("BP", 4),
+    "pin_containers": ("BP", 6),
     "pin_container_byte": ("Fw", 26),
     "child_list": ("Fw", 29),
     "pin_names": ("Fw", 31),
@@ -80,6 +81,7 @@ GATES = {
     "pin_wrapper": ("Rel", 32),
     "pin_single_precision": ("Rel5", 36),
     "pin_source_index": ("Main5", 50),
+    "root_metadata": ("Ed", 3),
     "literal_text": ("Ed", 32),
     "wide_text_argument": ("Rel5", 12),
     "text_notes": ("Fort", 260),

@@ -17,6 +17,8 @@ from .encoding import SoftPathTable, number
 from .errors import MAX_FILE_SIZE, PackageError, too_large
 from .objects import Body, Export, ExportEntry, Import, Ref
 from .properties import Properties
+from .refusals import has_gate
+from .shown_forms import require_shown, unshown
 from .source import TOMBSTONE, Source
 from .tails import NodeTail
 from .values import Guid
@@ -31,6 +33,8 @@ def write(package: Package, keep_names_sorted: bool = False) -> bytes:
     source, refusal = package.source, package.why_unwritable()
     try:
         contents, package.rewritten = _edited_contents(changes := Changes(package))
+        if has_gate(package):
+            require_shown(changes)
         edited = assemble(source, contents)
         if source.data:
             unedited = unedited_bytes(source)
@@ -45,6 +49,8 @@ def write(package: Package, keep_names_sorted: bool = False) -> bytes:
             contents, package.rewritten = _edited_contents(Changes(package), names)
             edited = assemble(source, contents, copy_names=False)
     except PackageError as error:
+        if not refusal and error.reason == "invalid_value" and has_gate(package):
+            raise unshown(package, f"this. {error.message.rstrip('.')}") from error
         raise (PackageError(*refusal) if refusal else error) from error.__cause__
     except MISWRITTEN as error:
         raise PackageError(*refusal or ("invalid_value", f"{package.name} cannot be written: {error!r}.")) from error

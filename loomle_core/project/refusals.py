@@ -103,12 +103,14 @@ def require_editable(project: Project, package: Package) -> None:
         hint = "Copy the asset into the project and edit the copy."
         raise SalError("validation.package_read_only", f"{package.name} is engine content.", suggestion=hint)
     if refusal := package.why_unwritable():
-        resave = f'UnrealEditor-Cmd "{project.uproject}" -run=ResavePackages -Package={package.name}'
-        raise SalError(
-            "validation.package_read_only",
-            f"{package.name} cannot be edited from files: {refusal.message}",
-            actual={"reason": refusal.reason},
-            suggestion=f"Have Unreal resave it: {resave} (UE4Editor-Cmd in Unreal 4)."
-            if refusal.reason == "too_old"
-            else None,
-        )
+        raise not_editable(project, package, *refusal)
+
+
+def not_editable(project: Project, package: Package, reason: str, message: str) -> SalError:
+    resave = f'UnrealEditor-Cmd "{project.uproject}" -run=ResavePackages -Package={package.name}'
+    return SalError(
+        "validation.package_read_only",
+        f"{package.name} cannot be edited from files: {message}",
+        actual={"reason": reason},
+        suggestion=f"Have Unreal resave it: {resave} (UE4Editor-Cmd in Unreal 4)." if reason == "too_old" else None,
+    )

@@ -118,7 +118,7 @@ class _Prefilter:
         self._patterns += [struct.pack("<i", index) for index in indices]
 
     def exports(self) -> list[Export]:
-        raw = self._package.source.raw
+        raw = self._package.stored_bytes
         exports = self._package.exports
         return [each for each in exports if (self.passes(each) if each.is_decoded else self._in_bytes(raw(each)))]
 
@@ -177,5 +177,5 @@ def name_occurrences(package: Package, name: str) -> Iterator[NameOccurrence]:
             try:
                 inside = [export.properties, export.tail]
             except PackageError:
-                inside = [Opaque(package.source.raw(export))]
+                inside = [Opaque(package.stored_bytes(export))]
             yield from search(export, inside, (), ())

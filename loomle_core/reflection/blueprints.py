@@ -190,7 +190,7 @@ class _Members:
         return Property(name, type, self.origin, flags, meta, True, self.owner, role=role, compiled=compiled)
 
     def _has_old_field(self, name: str) -> bool:
-        """Before 4.18 a field is an export that is not decoded."""
+        """In the oldest files a field is an export that is not decoded."""
         export = self.package.child(self.generated, name)
         return export is not None and export.class_name.endswith("Property")
 

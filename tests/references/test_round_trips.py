@@ -26,7 +26,7 @@ def members_of(session):
     with session.workspace() as workspace:
         for name in workspace.packages_naming("ParentClass"):
             package = workspace.read(name)
-            blueprint = None if package.why_unwritable() else blueprint_in(package)
+            blueprint = None if package.why_unwritable() or package.legacy else blueprint_in(package)
             for each in (*blueprint.declarations, *blueprint.listed_graphs("FunctionGraphs")) if blueprint else ():
                 if not why_not_renamed(each):
                     yield f'target {{domain: blueprint, asset: "{name}", id: "{blueprint.id}"}}', each.id, each.name

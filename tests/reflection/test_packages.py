@@ -112,7 +112,7 @@ def test_a_redirector_leads_to_the_class(corpus_session):
 
 
 @needs_shared
-def test_a_class_whose_pins_are_too_old_is_known_but_incomplete(corpus_session):
+def test_a_class_of_4_8_is_complete(corpus_session):
     with corpus_session("GASDocumentation").workspace() as workspace:
         found = workspace.reflection.require("UE4ASP_HeroTPP_AnimBlueprint")
-        assert (found.parent, found.complete) == ("/Script/Engine.AnimInstance", False)
+        assert (found.parent, found.complete) == ("/Script/Engine.AnimInstance", True)

@@ -259,7 +259,7 @@ def _likely_exports(package: Package, wanted: Wanted) -> list[Export]:
     patterns = [struct.pack("<i", index) for index in named]
 
     def is_likely(export: Export) -> bool:
-        raw = source.raw(export)
+        raw = package.stored_bytes(export)
         in_names = named and (holds(export.name) or holds(export.class_name))
         return bool(in_names or any(pattern in raw for pattern in patterns) or word in ascii_words_in(raw))
 

@@ -61,7 +61,7 @@ from .layout import (
     when,
 )  # fmt: skip
 from .levels import LEVEL_TAILS, is_empty_foliage, level_tail
-from .pins import node_tail
+from .pins import has_pin_objects, node_tail
 from .property_values import OPAQUE
 from .stream import Mismatch, Reader, Writer
 
@@ -140,6 +140,7 @@ def _property(d: Dialect, cls: type) -> Codec:
 
     layout = record(
         cls,
+        ("next", REF, "child_list" not in d),
         ("array_dim", I32),
         ("flags", U64),
         ("rep_notify", NAME),
@@ -153,6 +154,7 @@ def _struct(d: Dialect, cls: type, *more: Member) -> Codec:
     first_child = converted(REF, lambda child: [child] if child else [], lambda found: found[0] if found else None)
     layout = record(
         cls,
+        ("next", REF, "child_list" not in d),
         ("super", REF),
         ("children", array(REF) if "child_list" in d else first_child),
         ("fields", array(_field(d)), "fields" in d),
@@ -233,7 +235,8 @@ def _tail(d: Dialect, cls: type) -> Codec:
     if cls is RedirectorTail:
         return record(cls, ("destination", REF))
     if cls is MetadataTable:
-        return record(cls, ("objects", array(sequence(REF, ANNOTATIONS))), ("root", ANNOTATIONS))
+        root = ("root", ANNOTATIONS, d.ue4 > 505 or "root_metadata" in d)
+        return record(cls, ("objects", array(sequence(REF, ANNOTATIONS))), root)
     if cls in LEVEL_TAILS.values():
         return level_tail(d, cls)
     if cls is Opaque:
@@ -265,11 +268,11 @@ _PROPERTY_TAILS: dict[str, type] = {
 }
 
 
-def _tail_class(d: Dialect, class_name: str, flags: int) -> type | None:
+def _tail_class(class_name: str, flags: int) -> type | None:
     """The tail that a class name implies. The file does not give the native class hierarchy."""
     if flags & Export.DEFAULT_OBJECT:
         return DefaultObjectTail
-    if class_name in _PROPERTY_TAILS and "child_list" in d:
+    if class_name in _PROPERTY_TAILS:
         return _PROPERTY_TAILS[class_name]
     if class_name.startswith("K2Node"):
         return NodeTail
@@ -279,7 +282,7 @@ def _tail_class(d: Dialect, class_name: str, flags: int) -> type | None:
 
 
 def new_tail(d: Dialect, class_name: str, flags: int) -> Tail:
-    cls = _tail_class(d, class_name, flags)
+    cls = _tail_class(class_name, flags)
     tail: Tail = cls() if cls else None
     if isinstance(tail, NodeTail):
         tail.user_pins = [] if class_name in _USER_PIN_NODES else None
@@ -306,8 +309,8 @@ def read_properties(d: Dialect, r: Reader, class_name: str, flags: int) -> Body:
 
 def read_tail(d: Dialect, r: Reader, class_name: str, flags: int, properties: Properties) -> Any:
     """Raises on a graph node whose pins do not decode: an empty pin list would be a wrong answer."""
-    cls = BuiltData if is_empty_foliage(class_name, r) else _tail_class(d, class_name, flags)
-    if cls is NodeTail or (cls is None and r.pos < r.end and "NodeGuid" in properties):
+    cls = BuiltData if is_empty_foliage(class_name, r) else _tail_class(class_name, flags)
+    if cls is NodeTail or (cls is None and (r.pos < r.end or has_pin_objects(d)) and "NodeGuid" in properties):
         return node_tail(d).read(r)
     if r.pos == r.end:
         return None

@@ -22,12 +22,12 @@ from .layout import (
     U32,
     Codec,
     array,
-    converted,
     fixed,
     mapping,
     read_many,
     record,
     sequence,
+    stored_str,
     unpack_int,
 )  # fmt: skip
 from .stream import Mismatch, Reader, Writer
@@ -189,7 +189,11 @@ def metadata_section(d: Dialect) -> Codec:
 
 
 def soft_package(d: Dialect) -> Codec:
-    return NAME if d.ue4 >= 514 else converted(STR, lambda path: path.partition(".")[0], str)
+    def read(r: Reader) -> str:
+        start, path = r.pos, STR.read(r)  # the oldest lists hold whole paths
+        return stored_str(path.partition(".")[0], r.data[start : r.pos]) if "." in path else path
+
+    return NAME if d.ue4 >= 514 else Codec(read, STR.write)
 
 
 def _read_bits(r: Reader) -> list[bool]:

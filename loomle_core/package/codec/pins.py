@@ -1,5 +1,6 @@
 """Pins, pin types and the tail of a graph node."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -25,27 +26,49 @@ from .layout import (
     gated,
     optional,
     record,
+    stored_str,
     when,
 )  # fmt: skip
 from .stream import MISREAD, Mismatch, Reader, Writer
 from .text import text
 
+_CONST_SINCE = 456
+_NONE = stored_str("None", b"\5\0\0\0None\0")
+
+
+def has_pin_objects(d: Dialect) -> bool:
+    """From 4.8 to 4.12 each pin is an export. Older nodes differ in more ways, and are not read."""
+    return 434 < d.ue4 <= 505 and "blueprint_pins" not in d
+
 
 def _label(d: Dialect) -> Codec:
-    """A Name, which was a string before 4.19."""
-    return NAME if "pin_names" in d else converted(STR, lambda name: name or "None", str)
+    """A Name, which was a string before 4.19. An empty one stood for None."""
+
+    def load(name: str) -> str:
+        return _NONE if name == "None" else name or "None"
+
+    def dump(name: str) -> str:
+        return "" if name == "None" and name is not _NONE else name
+
+    return NAME if "pin_names" in d else converted(STR, load, dump)
 
 
 def _container_flags(d: Dialect, value_type: Codec) -> Codec:
-    """Before 4.17 three booleans stood for the container. Such files are only read."""
+    """Before 4.17 three booleans stood for the container."""
 
     def read(r: Reader) -> tuple[int, MapValueType | None]:
-        value = optional(value_type).read(r) if "blueprint_pins" in d else None
-        is_set, is_array = "blueprint_pins" in d and BOOL.read(r), BOOL.read(r)
+        value = optional(value_type).read(r) if "pin_containers" in d else None
+        is_set, is_array = "pin_containers" in d and BOOL.read(r), BOOL.read(r)
         return PinType.MAP if value else PinType.SET if is_set else int(is_array), value
 
-    def write(w: Writer, container: Any) -> None:
-        raise Mismatch("pin types from before 4.17 cannot be written")
+    def write(w: Writer, both: tuple[int, MapValueType | None]) -> None:
+        container, value = both
+        if "pin_containers" in d:
+            optional(value_type).write(w, value if container == PinType.MAP else None)
+            BOOL.write(w, container == PinType.SET)
+        elif container > PinType.ARRAY:
+            raise Mismatch("this format has no sets or maps")
+        BOOL.write(w, container == PinType.ARRAY)
 
     return Codec(read, write)
 
@@ -66,7 +89,7 @@ def pin_type(d: Dialect) -> Codec:
         ("member_parent", REF),
         ("member_name", NAME),
         ("member_guid", GUID),
-        ("is_const", BOOL),
+        ("is_const", BOOL, d.ue4 >= _CONST_SINCE),
         wrapper,
         ("is_single_precision", BOOL, "pin_single_precision" in d),
     )
@@ -75,7 +98,10 @@ def pin_type(d: Dialect) -> Codec:
         found.container, found.value_type = found.container
         return found
 
-    layout = layout if modern else converted(layout, unfold, lambda value: value)
+    def fold(value: Any) -> Any:
+        return replace(value, container=(value.container, value.value_type))
+
+    layout = layout if modern else converted(layout, unfold, fold)
     return gated(layout, "pin_names", "blueprint_pins", "pin_wrapper", "pin_single_precision")
 
 
@@ -128,13 +154,16 @@ def node_tail(d: Dialect) -> Codec:
         ("flags", U32),
     )
     pins = array(pin)
-    user_pins = array(
-        record(UserPin, ("name", _label(d)), ("type", pin_type(d)), ("direction", U8), ("default_value", STR))
-    )
+    if d.ue4 >= _CONST_SINCE:
+        typed: list[Member] = [("type", pin_type(d)), ("direction", U8)]
+    else:
+        kind = [("category", _label(d)), ("subcategory", _label(d)), ("subcategory_object", REF)]
+        typed = [("type", record(PinType, ("container", U32), ("is_reference", BOOL), *kind))]
+    user_pins = array(record(UserPin, ("name", _label(d)), *typed, ("default_value", STR)))
 
     def read(r: Reader) -> NodeTail:
         """The file does not give a node's base classes, so what follows the pins tells them apart."""
-        tail = NodeTail(pins.read(r))
+        tail = NodeTail([] if has_pin_objects(d) else pins.read(r))
         if any(type(pin.node) is not Export for pin in tail.pins):
             raise Mismatch("a pin belongs to no node of this package")
         start = r.pos
@@ -152,7 +181,8 @@ def node_tail(d: Dialect) -> Codec:
 
     def write(w: Writer, tail: NodeTail) -> None:
         w.gates.update(("blueprint_pins", "pin_source_index") if tail.pins else ("blueprint_pins",))
-        pins.write(w, tail.pins)
+        if not has_pin_objects(d):
+            pins.write(w, tail.pins)
         if tail.user_pins is not None:
             user_pins.write(w, tail.user_pins)
         if tail.purity is not None:

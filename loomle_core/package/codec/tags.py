@@ -24,6 +24,12 @@ _FLAGGED, _UNFLAGGED = StoredForm(native_flag=True), StoredForm(native_flag=Fals
 _SINGLE_CONTAINERS = ("ArrayProperty", "SetProperty", "OptionalProperty")
 _UNNAMED_ENUM = PropertyType("ByteProperty", (PropertyType(""),))
 _GUID_MAPS = ("PropertyGuids", "WidgetVariableNameToGuidMap")
+# Before 4.12 an array does not name its struct, and before 4.15 a map names no type at all.
+_UNTOLD: dict[tuple[str, ...], PropertyType] = {
+    ("Keys", "StructProperty"): types.array(types.struct("RichCurveKey")),
+    ("PropertyGuids", "None", "None"): types.map_of(types.NAME, types.GUID),
+    ("ComponentTemplateNameIndex", "None", "None"): types.map_of(types.NAME, types.INT),
+}
 _SOFT_PATH_MAPS = ("RegisteredIdToObjectMap",)
 
 
@@ -262,7 +268,9 @@ def _guesses(name: str, kind: PropertyType) -> Iterator[PropertyType]:
             return param, types.struct("/Script/CoreUObject.SoftObjectPath") if name in _SOFT_PATH_MAPS else types.GUID
         return (param, _UNNAMED_ENUM) if param.name == "ByteProperty" else (param,)
 
-    return (PropertyType(kind.name, params) for params in product(*map(options, kind.params)))
+    if (known := _UNTOLD.get((name, *(param.name for param in kind.params)))) is not None:
+        yield known
+    yield from (PropertyType(kind.name, params) for params in product(*map(options, kind.params)))
 
 
 def _read_old_tag(d: Dialect, r: Reader, name: str) -> Tag:

@@ -2,7 +2,7 @@
 
 from loomle_core.cache import Schema
 
-FORMAT = 11
+FORMAT = 12
 """Raise it when the tables change, or what is read into them."""
 
 # Ids are never used again, so a table of later facts about a package can tell that its rows are out of date.

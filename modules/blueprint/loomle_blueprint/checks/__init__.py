@@ -1,19 +1,24 @@
 """What holds in every Blueprint that the Editor saves. Necessary for a sound asset, though not sufficient."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from loomle_blueprint.checks import components, declarations, graphs, pins
 from loomle_blueprint.model import Blueprint, blueprint_in
 from loomle_core.api import Finding, Package, PackageError, Workspace
 
-_OLDEST_CHECKED = (4, 18)  # older files lay out classes and pins differently, and no Patch can change them
+_OLDEST_CHECKED = (4, 8)  # the nodes of older files are not read
+# Before 4.19 the Editor saved nodes with the Guid or the pins of an earlier state.
+_MENDED_ON_LOADING = ("blueprint.variable_node", "blueprint.variable_node_type", "blueprint.pin_name")
 
 
 def check_blueprint(workspace: Workspace, package: Package) -> Iterator[Finding]:
     blueprint = None
     try:
         if package.version.engine >= _OLDEST_CHECKED and (blueprint := blueprint_in(package)):
-            yield from _findings(blueprint)
+            for finding in _findings(blueprint):
+                is_usual = package.legacy and finding.code in _MENDED_ON_LOADING
+                yield replace(finding, severity="warning", is_leftover=True) if is_usual else finding
     except PackageError as error:
         if (
             blueprint and error.reason != "opaque"

@@ -15,7 +15,8 @@ def check_components(blueprint: Blueprint) -> Iterator[Finding]:
     components = blueprint.components
     children = [child for each in components for child in each.get("ChildNodes", ())]
     tree = Counter([*script.properties.get("RootNodes", ()), *children])
-    if tree != Counter(script.properties.get("AllNodes", ())) or None in tree or tree.total() > len(tree):
+    listed = script.properties.get("AllNodes", tree if blueprint.package.legacy else ())  # it came with 4.11
+    if tree != Counter(listed) or None in tree or tree.total() > len(tree):
         yield fault("component_tree", script, "AllNodes is not exactly the tree under RootNodes.")
     if not script.properties.get("DefaultSceneRootNode"):
         yield fault("default_root", script, "The default scene root's node is missing.")

@@ -11,7 +11,7 @@ from loomle_blueprint.kinds import NodeKinds
 from loomle_blueprint.model import Blueprint, Graph, Node
 from loomle_core.api import Workspace
 
-OLDEST_VALIDATED = (4, 15)  # no older test file has pins in today's layout
+OLDEST_VALIDATED = (4, 8)  # the nodes of older files are not read
 
 
 @dataclass

@@ -83,4 +83,7 @@ class TimelineNode(InEventGraph):
         for curve in {track.curve for track in timeline.displayed_tracks} - in_use:
             if isinstance(curve, Export):
                 package.remove_export(curve)
+        for tab in list(self.blueprint.get("LastEditedDocuments", ())):
+            if tab.get("EditedObject") is timeline.export:  # a soft path from 4.20 on
+                take_out(self.blueprint.export, "LastEditedDocuments", tab)
         package.remove_export(timeline.export)
