@@ -351,7 +351,7 @@ def remake_all(session, asset):
     """Remove every state of an asset and make them all again. The project must be a copy."""
     file, stock = session.project.mounts.file_of(asset), f"{asset}_Stock"
     model = blueprint_in(Package.from_bytes(file.read_bytes(), asset))
-    if model.package.why_unwritable():
+    if model.package.why_unwritable() or model.package.legacy:
         nodes = model.package.exports_of((*animation.STATES, animation.TRANSITION).__contains__)
         return [Outcome(_kind(each), f"a file of {model.package.version} cannot be written") for each in nodes]
     file.with_stem(f"{file.stem}_Stock").write_bytes(file.read_bytes())

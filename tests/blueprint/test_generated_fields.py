@@ -110,7 +110,7 @@ def outcomes(session, name):
     file, before = session.project.mounts.file_of(name), blueprint_in(session.saved(name))
     if before is None:
         return
-    if before.why_read_only or before.package.why_unwritable():
+    if before.why_read_only or before.package.why_unwritable() or before.package.legacy:  # these get no field
         yield from ((each, "read-only") for each in variable_names(before.export))
         return
     variables, original = compiled_variables(before), file.read_bytes()
