@@ -186,7 +186,12 @@ class Builder:
         """The types of `kept`, and the new ones that graphs use or that their members name."""
         blocks = {path.lower(): (path, kept.facts(path)) for path in kept.paths()}
         wanted = set(blocks)
+        names = {short_name(path).lower() for path in (*kept.paths(), *self._written.paths())}
+        written = set(self._written.paths())
         for path in self._facts:
+            is_new = path.lower() not in blocks and path not in written
+            if is_new and short_name(path).lower() in names and ":" not in path:
+                continue  # it moved between modules, and a second entry would make its name ambiguous
             known, old = blocks.get(path.lower(), (path, []))
             blocks[path.lower()] = known, added(old, self._own_facts(path), self._votes[path])
         for key, (_, facts) in blocks.items():
