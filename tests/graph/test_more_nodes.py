@@ -219,3 +219,11 @@ def test_an_override_without_outputs_can_be_a_function(demo_session):
     assert entry.reference("FunctionReference").parent.path == "/Script/Engine.Actor"
     answer = demo_session.patch(door, implement("ReceiveActorBeginOverlap"), refused="capability.operation_unavailable")
     assert "is the event" in repr(answer)
+
+
+def test_post_process_settings_override_only_what_is_shown(bench):
+    bench.commit(*adding(make="make:PostProcessSettings"))
+    assert shown(bench["make"]) == ["PostProcessSettings"]
+    bench.commit('set $make.ShownMembers = ["WhiteTemp"]')
+    (record,) = [each for each in bench["make"].get("ShowPinForProperties") if each["bShowPin"]]
+    assert (record["PropertyName"], record["bHasOverridePin"]) == ("WhiteTemp", True)

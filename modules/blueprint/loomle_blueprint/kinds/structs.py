@@ -42,7 +42,9 @@ class StructNode(NodeKind):
         return [each for each in self.members if saved.get(_identity(each.name), self.starts_shown(each))]
 
     def starts_shown(self, member: reflected.Property) -> bool:
-        return self.shows_all
+        """A shown member switches its override on, so structs of many overrides start with none."""
+        is_hidden = "PinHiddenByDefault" in member.meta or "HiddenByDefault" in self.definition(self.spec.owner).meta
+        return self.shows_all and not is_hidden
 
     def whole_pin_name(self, is_output: bool) -> str:
         """The pin keeps its name when the struct is renamed."""
@@ -72,10 +74,15 @@ class StructNode(NodeKind):
 
     def refresh(self) -> None:
         saved = {fold(each.get("PropertyName", "")): each for each in self.get("ShowPinForProperties", ())}
-        records = [saved.get(fold(member.name)) or _optional_pin(member) for member in self.members]
+        records = [
+            saved.get(fold(member.name)) or _optional_pin(member, self._has_override(member)) for member in self.members
+        ]
         for member, record in zip(self.members, records, strict=True):
             record.set("bShowPin", property_types.BOOL, member in self.shown)
         self.store("ShowPinForProperties", _OPTIONAL_PINS, records, [])
+
+    def _has_override(self, member: reflected.Property) -> bool:
+        return self.reflection.property(self.spec.owner, f"bOverride_{member.name}") is not None
 
     def write_field(self, field: NodeField, value: Any) -> None:
         if field not in self.own_fields:
@@ -93,7 +100,7 @@ def _identity(name: str) -> str:
     return fold(name)[-32:] if len(name) > 34 and name[-33] == "_" else fold(name)
 
 
-def _optional_pin(member: reflected.Property) -> Properties:
+def _optional_pin(member: reflected.Property, has_override: bool) -> Properties:
     return Properties.of(
         PropertyName=(property_types.NAME, member.name),
         PropertyFriendlyName=(property_types.STR, display_name(member)),
@@ -102,7 +109,7 @@ def _optional_pin(member: reflected.Property) -> Properties:
         bShowPin=(property_types.BOOL, True),
         bCanToggleVisibility=(property_types.BOOL, True),
         bPropertyIsCustomized=(property_types.BOOL, False),
-        bHasOverridePin=(property_types.BOOL, False),
+        bHasOverridePin=(property_types.BOOL, has_override),
         bIsMarkedForAdvancedDisplay=(property_types.BOOL, False),
         bIsOverrideEnabled=(property_types.BOOL, True),
         bIsSetValuePinVisible=(property_types.BOOL, True),

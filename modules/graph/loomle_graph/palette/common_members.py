@@ -12,7 +12,7 @@ _MEMBERS = {
         GetPlayerCharacter GetPlayerController GetPlayerPawn GetGameMode GetGameInstance GetGameState
         GetAllActorsOfClass GetActorOfClass ApplyDamage PlaySound2D PlaySoundAtLocation
         OpenLevel:load_level,load_map GetWorldDeltaSeconds:delta_time BreakHitResult SetGamePaused:pause
-        SaveGameToSlot LoadGameFromSlot""",
+        SaveGameToSlot LoadGameFromSlot SetGlobalTimeDilation""",
     "KismetMathLibrary": """
         BooleanAND:&& BooleanOR:|| Not_PreBool:! FClamp Clamp Lerp:interpolate FMin FMax Abs RandomFloatInRange
         RandomIntegerInRange VSize:magnitude Normal FindLookAtRotation MakeVector BreakVector MakeRotator
