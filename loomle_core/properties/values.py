@@ -344,7 +344,7 @@ class Values:
             order = [tag.name for tag in before] if member.name in before else self.order
             for default in self.default_tags(member):
                 own = edited.tag(member.name, default.index)
-                value = _with_defaults(default.value, own.value) if own else default.value
+                value = self._with_defaults(default, own.value) if own else default.value
                 later = order[order.index(member.name) + 1 :] if member.name in order else ()
                 edited.tags[:] = [replace(tag) if tag is own else tag for tag in edited]
                 edited.set(member.name, own.type if own else default.type, value, before=later, index=default.index)
@@ -352,14 +352,16 @@ class Values:
     def _set(self, member: Property, steps: Steps, value: Expr) -> None:
         self.assign(member, steps, self.request.plain(value))
 
-
-def _with_defaults(default: Any, own: Any) -> Any:
-    """A struct with the members that it leaves out put in their places."""
-    if not (isinstance(default, Properties) and isinstance(own, Properties)):
-        return own
-    merged, names = Properties(replace(tag) for tag in own), [tag.name for tag in default]
-    for at, tag in enumerate(default):
-        mine = own.tag(tag.name, tag.index)
-        value = _with_defaults(tag.value, mine.value) if mine else tag.value
-        merged.set(tag.name, mine.type if mine else tag.type, value, before=names[at + 1 :], index=tag.index)
-    return merged
+    def _with_defaults(self, default: Tag, own: Any) -> Any:
+        """A struct with the members that it leaves out put in their places."""
+        if not (isinstance(default.value, Properties) and isinstance(own, Properties)):
+            return own
+        merged, names = Properties(replace(tag) for tag in own), [tag.name for tag in default.value]
+        known = [each.name for each in self.context.members(default.type) or ()]
+        names = known if set(known).issuperset(names) else names
+        for tag in default.value:
+            mine = own.tag(tag.name, tag.index)
+            value = self._with_defaults(tag, mine.value) if mine else tag.value
+            later = names[names.index(tag.name) + 1 :]
+            merged.set(tag.name, mine.type if mine else tag.type, value, before=later, index=tag.index)
+        return merged

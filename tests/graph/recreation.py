@@ -12,6 +12,7 @@ from loomle_blueprint.opened import open_blueprint
 from loomle_blueprint.targets import graph_target
 from loomle_blueprint.wiring.values import has_value, shown_value
 from loomle_core.api import PatchRequest, Pin, SalError, export_text, pin_type_text, reflected
+from loomle_core.execution.pending_writes import serialize_and_verify
 from loomle_core.execution.statements import run_statements
 from loomle_core.sal.model import Local
 from loomle_core.sal.printer import format_target
@@ -186,11 +187,18 @@ def run(session, workspace, target, first, later=()):
     return patch
 
 
+def require_writable(workspace, node):
+    """An edit of an old file may be refused only when it is written."""
+    if node.package.version.engine < (4, 25):
+        serialize_and_verify(workspace, ())
+
+
 def _remade(session, workspace, node, outputs_first=False):
     """What differs once the node is made again."""
     try:
         first, later = lines_for(NodeKinds(workspace), node, outputs_first)
         made = run(session, workspace, graph_target(node.graph), first, later).subject(Local("x"))
+        require_writable(workspace, node)
     except SalError as error:
         return [("refused", "", str(error), None)]
     return differences_but_leftovers(node, describe(node), describe(made))

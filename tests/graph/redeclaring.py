@@ -18,7 +18,7 @@ from loomle_core.sal.model import Local
 from tests.blueprint.editing import add
 from tests.blueprint.masks import describe
 from tests.graph.leftovers import differences_but_leftovers
-from tests.graph.recreation import pin_lines, run
+from tests.graph.recreation import pin_lines, require_writable, run
 
 say = json.dumps
 _GUID = re.compile("[0-9a-f]{32}")
@@ -40,6 +40,7 @@ def redeclared(session, name, node):
 
 
 def _compare(workspace, original, made):
+    require_writable(workspace, made)
     return differences_but_leftovers(original, *(_in_full(NodeKinds(workspace), each) for each in (original, made)))
 
 

@@ -180,7 +180,8 @@ class OpenStruct(ObjectTarget[Struct]):
         """A default is saved whole, so those of the project's structs show a C++ struct that has no header here."""
         if type_name not in self._seen:
             self._seen[type_name] = observed = uasset.Observed()
-            for name in self.workspace.packages_naming(type_name, "UserDefinedStructEditorData") if type_name else ():
+            names = self.workspace.packages_naming(type_name, "UserDefinedStructEditorData") if type_name else ()
+            for name in sorted(names, key=self.top.package.name.__eq__):  # the first sets the order of members
                 asset = self.workspace.read(name).asset
                 if asset and (defaults := getattr(asset.tail, "defaults", None)):
                     observed.learn(defaults, struct(asset.path))
