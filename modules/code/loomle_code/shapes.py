@@ -12,6 +12,7 @@ BRANCH, SEQUENCE, SELECT = "K2Node_IfThenElse", "K2Node_ExecutionSequence", "K2N
 GET, SET, SELF = "K2Node_VariableGet", "K2Node_VariableSet", "K2Node_Self"
 ENTRY, RESULT = "K2Node_FunctionEntry", "K2Node_FunctionResult"
 EVENT, CUSTOM_EVENT = "K2Node_Event", "K2Node_CustomEvent"
+ANIMATION_EVENT = "K2Node_WidgetAnimationEvent"
 MACRO, COMPOSITE, OPERATOR = "K2Node_MacroInstance", "K2Node_Composite", "K2Node_PromotableOperator"
 PARENT_CALL, MESSAGE, ADD_COMPONENT = "K2Node_CallParentFunction", "K2Node_Message", "K2Node_AddComponent"
 COMMUTATIVE = "K2Node_CommutativeAssociativeBinaryOperator"
@@ -20,7 +21,7 @@ CALLS = (
     *("K2Node_CallFunction", "K2Node_CallArrayFunction", "K2Node_CommutativeAssociativeBinaryOperator"),
     *("K2Node_CallDataTableFunction", "K2Node_CallMaterialParameterCollectionFunction"),
 )
-TASKS = ("K2Node_AsyncAction", "K2Node_LatentAbilityCall", "K2Node_LatentGameplayTaskCall")
+TASKS = ("K2Node_AsyncAction", "K2Node_LatentAbilityCall", "K2Node_LatentGameplayTaskCall", "K2Node_LatentOnlineCall")
 SWITCHES = ("K2Node_SwitchEnum", "K2Node_SwitchInteger", "K2Node_SwitchName", "K2Node_SwitchString")
 TIMELINE_ENTRIES = ("Play", "PlayFromStart", "Stop", "Reverse", "ReverseFromEnd", "SetNewTime")
 LOOPS = ("ForEachLoop", "ForEachLoopWithBreak", "ReverseForEachLoop", "ForLoop", "ForLoopWithBreak", "WhileLoop")
@@ -31,6 +32,7 @@ DISPATCHER_VERBS = {
     "K2Node_RemoveDelegate": "unbind",
     "K2Node_ClearDelegate": "unbind_all",
 }
+WORLD_CONTEXT = "__WorldContext"
 
 _CHOOSE_DESPITE_THEN = (BRANCH, GET, *CASTS, "K2Node_GetDataTableRow")
 _CONSTRUCTORS = ("K2Node_GenericCreateObject",)  # its `self` pin is the Outer, and no target
@@ -79,6 +81,14 @@ def pin_named(pins: dict[str, Pin], word: str) -> Pin | None:
     return None
 
 
+def is_world_context(node: Export, name: str) -> bool:
+    """Where a call shows this input, it comes last, so that the other arguments keep their places in every class."""
+    if name == "WorldContextObject" and node.class_name in (*CALLS, *TASKS):
+        reference = node.properties.get("FunctionReference")
+        return not (reference and reference.get("MemberGuid"))  # a Blueprint's own parameter stays where it is
+    return name == WORLD_CONTEXT
+
+
 def _by_word(named: Iterable[tuple[str, Pin]]) -> dict[str, Pin]:
     pins: dict[str, Pin] = {}
     for name, pin in named:
@@ -107,7 +117,7 @@ class Shape:
                 self.target = pin
             elif not pin.flags & Pin.HIDDEN or pin.links or pin.sub_pins:
                 (outputs if pin.direction else inputs).append((pin.name, pin))
-        self.inputs = _by_word(inputs)
+        self.inputs = _by_word(sorted(inputs, key=lambda each: is_world_context(node, each[0])))
         self.outputs = _by_word(outputs)
         self.is_pure = not (self.entries or self.exits)
 
@@ -122,7 +132,7 @@ class Shape:
     @property
     def parameters(self) -> dict[str, Pin]:
         """What an event or entry node gives its body."""
-        return {word: pin for word, pin in self.outputs.items() if pin.name not in ("OutputDelegate", "__WorldContext")}
+        return {word: pin for word, pin in self.outputs.items() if pin.name not in ("OutputDelegate", WORLD_CONTEXT)}
 
     @property
     def result(self) -> Pin | None:

@@ -6,18 +6,13 @@ from loomle_blueprint.compiler import Message
 from loomle_blueprint.compiler.flow import far_ends
 from loomle_blueprint.edits.hierarchy import native_ancestor
 from loomle_blueprint.kinds import NodeKind, NodeKinds, WireType
-from loomle_blueprint.kinds.calls import CallFunction
+from loomle_blueprint.kinds.calls import WITHOUT_A_WORLD, CallFunction
 from loomle_blueprint.kinds.macros import MacroInstance
 from loomle_blueprint.kinds.parameters import listed
 from loomle_blueprint.kinds.variables import VariableSet
+from loomle_blueprint.kinds.widget_animations import PlayAnimation, WidgetAnimationEvent
 from loomle_blueprint.model import Graph, is_exec, named
 from loomle_core.api import DataTableTail, Pin, fold, matching, reflected
-
-# Their objects belong to no world. A C++ subclass may know one, so only these classes themselves count.
-_WORLDLESS = (
-    reflected.OBJECT_CLASS,
-    *(f"/Script/Engine.{name}" for name in ("SaveGame", "DataAsset", "PrimaryDataAsset")),
-)
 
 
 def context_faults(kinds: NodeKinds, kind: NodeKind) -> Iterator[Message]:
@@ -29,6 +24,12 @@ def context_faults(kinds: NodeKinds, kind: NodeKind) -> Iterator[Message]:
         yield Message("not_allowed", text, kind.node)
     elif isinstance(kind, MacroInstance) and _leads_to(kinds, kind, kind.graph.root, set()):
         yield Message("recursive_macro", "the macro holds itself. Use a function, which can call itself.", kind.node)
+    elif isinstance(kind, WidgetAnimationEvent) and (why := kind.why_not()):
+        yield Message("not_allowed", f"{why}, so it never runs. Remove the node.", kind.node, None, "warning")
+    elif isinstance(kind, PlayAnimation):
+        for name, wanted in (("Widget", "Self, or another User Widget,"), ("InAnimation", "an animation")):
+            if (pin := kind.pin(name)) and not far_ends(pin):
+                yield Message("missing_input", f"it plays nothing. Link {wanted} into {name}.", kind.node, pin, "warning")
 
 
 def _call_faults(kind: CallFunction) -> Iterator[Message]:
@@ -46,7 +47,7 @@ def _call_faults(kind: CallFunction) -> Iterator[Message]:
 def _has_no_world(kind: NodeKind) -> bool:
     blueprint = kind.blueprint
     is_plain = blueprint.type == "BPTYPE_Normal" and blueprint.export.class_name == "Blueprint"
-    return is_plain and native_ancestor(kind.workspace, blueprint) in _WORLDLESS
+    return is_plain and native_ancestor(kind.workspace, blueprint) in WITHOUT_A_WORLD
 
 
 def _writes_in_const_function(kind: VariableSet) -> bool:

@@ -18,6 +18,7 @@ from loomle_blueprint.kinds.structs import BreakStruct, SetFieldsInStruct
 from loomle_blueprint.kinds.tasks import AsyncAction
 from loomle_blueprint.kinds.timelines import TimelineNode
 from loomle_blueprint.kinds.variables import SelfReference, VariableNode
+from loomle_blueprint.kinds.widget_animations import PlayAnimation
 from loomle_blueprint.model import Graph, Node, is_exec, linked_pins
 from loomle_blueprint.wiring.edit import name_of
 from loomle_blueprint.wiring.pin_types import concrete, type_of
@@ -247,4 +248,5 @@ def _is_latent(kinds: NodeKinds, kind: NodeKind, entered: set[Graph]) -> bool:
             return kind.function.is_latent
         except Undeclared:
             return False
-    return isinstance(kind, AsyncAction | TimelineNode) or kind.node.class_name.startswith("K2Node_LoadAsset")
+    is_task = isinstance(kind, AsyncAction | TimelineNode | PlayAnimation)
+    return is_task or kind.node.class_name.startswith("K2Node_LoadAsset")

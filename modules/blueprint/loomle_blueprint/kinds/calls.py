@@ -16,8 +16,8 @@ from loomle_blueprint.model import Graph, MemberReference, ancestors, blueprint_
 from loomle_core.api import Pin, fold, property_types, reflected
 
 _EXPANSIONS = ("ExpandEnumAsExecs", "ExpandBoolAsExecs")
-# Their objects cannot say which world they are in. A C++ subclass may, so only a direct parent counts.
-_WITHOUT_A_WORLD = (
+# Their objects cannot say which world they are in. A C++ subclass may, so only these classes themselves count.
+WITHOUT_A_WORLD = (
     reflected.OBJECT_CLASS,
     *(f"/Script/Engine.{name}" for name in ("SaveGame", "DataAsset", "PrimaryDataAsset")),
 )
@@ -61,7 +61,7 @@ class FunctionUser(NodeKind):
             return True
         ancestors = self.reflection.ancestors(self.parent_class, reflected.Part.OUTLINE)
         native = next((each.path for each in ancestors if each.is_native), "")
-        return native in _WITHOUT_A_WORLD or self.reflection.meta(self.parent_class, "ShowWorldContextPin") is not None
+        return native in WITHOUT_A_WORLD or self.reflection.meta(self.parent_class, "ShowWorldContextPin") is not None
 
 
 class CallFunction(FunctionUser):
@@ -164,7 +164,7 @@ class CallFunction(FunctionUser):
         function = self.function
         if function.is_latent and self.graph.type == "GT_Function":
             return f"{function.name} is latent, so it works only in an event graph or a macro"
-        if is_out_of_reach(self.workspace, self.blueprint, function):
+        if is_out_of_reach(self.workspace, self.blueprint, function.owner):
             return f"{function.name} exists only in the Editor, so only an Editor Utility can call it"
         if function.flags & reflected.FUNC.Private and fold(function.owner) != fold(self.own_class):
             return None if function.owner.startswith("/Script/") else f"{function.name} is private"

@@ -1,7 +1,7 @@
-"""Functions that exist only in the Editor, which a Blueprint that ships with the game cannot call."""
+"""Classes that exist only in the Editor, which a Blueprint that ships with the game cannot use."""
 
 from loomle_blueprint.model import Blueprint, ancestors, class_path
-from loomle_core.api import Workspace, reflected
+from loomle_core.api import Workspace
 
 _EDITOR_MODULES = {
     *("AnimationBlueprintLibrary", "AssetTools", "Blutility", "EditorScriptingUtilities", "LevelEditor"),
@@ -10,9 +10,9 @@ _EDITOR_MODULES = {
 _GAME_MODULES = ("Engine", "UMG", "AIModule", "GameplayAbilities", "CommonUI", "EnhancedInput")
 
 
-def is_out_of_reach(workspace: Workspace, blueprint: Blueprint, function: reflected.Function) -> bool:
-    """Whether the function is the Editor's alone, and the Blueprint is known to be the game's."""
-    if not function.owner.startswith("/Script/") or _is_for_game(workspace, function.owner) is not False:
+def is_out_of_reach(workspace: Workspace, blueprint: Blueprint, cls: str) -> bool:
+    """Whether the class is the Editor's alone, and the Blueprint is known to be the game's."""
+    if not cls.startswith("/Script/") or _is_for_game(workspace, cls) is not False:
         return False
     if blueprint.export.class_name.startswith("Editor") or blueprint.type == "BPTYPE_MacroLibrary":
         return False

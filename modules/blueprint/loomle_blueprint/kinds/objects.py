@@ -5,6 +5,7 @@ from typing import ClassVar
 from loomle_blueprint.kinds.base import NodeKind
 from loomle_blueprint.kinds.calls import chosen_class
 from loomle_blueprint.kinds.display_names import class_title, words
+from loomle_blueprint.kinds.editor_only import is_out_of_reach
 from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, Label, PinSpec, gives, takes
 from loomle_blueprint.kinds.specs import NodeSpec
 from loomle_blueprint.kinds.struct_members import member_default
@@ -23,7 +24,16 @@ from loomle_core.api import OBJECT, NodeTail, Pin, fold, property_types, reflect
 _PLAYER_CONTROLLER = object_of("/Script/Engine.PlayerController")
 
 
-class DynamicCast(NodeKind):
+class ClassUser(NodeKind):
+    """A node whose `owner` is a class."""
+
+    def why_not(self) -> str | None:
+        if is_out_of_reach(self.workspace, self.blueprint, self.spec.owner):
+            return f"{self.owner_name} exists only in the Editor, so only an Editor Utility can use it"
+        return None
+
+
+class DynamicCast(ClassUser):
     """`owner` is the class or interface to cast to. `variant` is empty or `pure`."""
 
     classes: ClassVar[tuple[str, ...]] = ("K2Node_DynamicCast",)
@@ -165,7 +175,7 @@ class ConstructObject(Constructor):
         return [takes("self", ANY_OBJECT, label=Label("Outer"))]
 
 
-class GetSubsystem(NodeKind):
+class GetSubsystem(ClassUser):
     """`owner` is the subsystem's class."""
 
     classes = (

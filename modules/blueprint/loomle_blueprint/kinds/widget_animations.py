@@ -7,7 +7,7 @@ from loomle_blueprint.kinds.pin_specs import EXECUTE, THEN, Label, PinSpec, give
 from loomle_blueprint.kinds.records import MEMBER_REFERENCE
 from loomle_blueprint.kinds.specs import NodeSpec
 from loomle_blueprint.kinds.wire_types import INTEGER, SINGLE, enum_of, object_of, struct_of
-from loomle_blueprint.model import Node
+from loomle_blueprint.model import Node, named
 from loomle_core.api import OBJECT, enum, property_types
 
 _ACTION = "EWidgetAnimationEvent"
@@ -64,6 +64,11 @@ class WidgetAnimationEvent(InEventGraph):
 
     def declare(self) -> list[PinSpec]:
         return event_pins(self.own_class, self.get("CustomFunctionName", "None"))
+
+    def why_not(self) -> str | None:
+        if not named(self.blueprint.exports("Animations"), self.spec.scope):
+            return f"{self.blueprint.name} has no animation {self.spec.scope}"
+        return super().why_not()
 
     def twin(self) -> Node | None:
         return EventIndex(self.blueprint).find(f"{self.spec.scope}.{self.spec.member}")

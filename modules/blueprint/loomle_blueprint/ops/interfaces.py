@@ -6,7 +6,7 @@ from loomle_blueprint.edits.hierarchy import descendants
 from loomle_blueprint.edits.interfaces import add_interface, events_of, remove_interface
 from loomle_blueprint.edits.losses import LostInheritance
 from loomle_blueprint.edits.member_names import member_kind, members_of
-from loomle_blueprint.edits.overrides import add_event, add_override, can_be_event
+from loomle_blueprint.edits.overrides import add_event, add_override, can_be_event, is_placeholder, remove_placeholder
 from loomle_blueprint.edits.registry_tags import refresh_interface_tags
 from loomle_blueprint.edits.side_effects import listed
 from loomle_blueprint.model import Blueprint, Graph, Interface, Node, class_of, class_path, named
@@ -125,6 +125,9 @@ def implement_function(patch: Patch, opened: OpenBlueprint, *, function: str, as
     found = _implementation(blueprint, declared)
     if asFunction and can_be_event(declared):
         _require_room_for_a_function(patch, declared, found)
+        if isinstance(found, Node):
+            remove_placeholder(workspace, found)
+            found = None
     if changed := found is None:
         pages = [each for each in blueprint.listed_graphs("UbergraphPages") if not each.why_read_only]
         if pages and can_be_event(declared) and not asFunction:
@@ -148,7 +151,7 @@ def _require_room_for_a_function(patch: Patch, declared: reflected.Function, fou
     owner = patch.workspace.reflection.get(declared.owner)
     if owner and owner.kind == "interface":
         raise SalError(_CODE, f"{declared.name} is of an interface and has no outputs, so it can only be an event.")
-    if isinstance(found, Node):
+    if isinstance(found, Node) and not is_placeholder(found):
         raise SalError(
             _CODE, f"{declared.name} is the event @{found.id} already.", suggestion="Remove that node first."
         )

@@ -79,7 +79,8 @@ def why_not_in_function(kinds: NodeKinds, node: Node, entered: frozenset[Graph] 
 
 def _waits(kind: NodeKind) -> bool:
     is_task = "ProxyFactoryClass" in kind.node.properties or hasattr(kind, "factory")
-    return is_task or not kind.is_known or kind.node.class_name.startswith(("K2Node_LoadAsset", "K2Node_Timeline"))
+    others = ("K2Node_LoadAsset", "K2Node_Timeline", "K2Node_PlayAnimation")
+    return is_task or not kind.is_known or kind.node.class_name.startswith(others)
 
 
 def why_misplaced(kinds: NodeKinds, node: Node) -> str | None:

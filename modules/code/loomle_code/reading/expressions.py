@@ -93,6 +93,7 @@ class Expressions:
         """The inputs that differ from a new node's. The first few go by position, where a new node has them there."""
         declared = self.vocabulary.declared(node)
         order = [each.name for each in declared or () if _is_argument(each.name, each.is_output, each.type, each.flags)]
+        order = [name for name in order if not shapes.is_world_context(node, name)]
         found: list[str] = []
         for index, (word, pin) in enumerate(self.shape(node).inputs.items()):
             if index < skip:
@@ -203,7 +204,7 @@ class Expressions:
 
     def _parameter(self, pin: Pin) -> Expression:
         word, owner = word_of(self.shape(pin.node).outputs, pin), self.heads[pin.node]
-        if pin.node is self.definition.head and pin.name not in ("OutputDelegate", "__WorldContext"):
+        if pin.node is self.definition.head and pin.name not in ("OutputDelegate", shapes.WORLD_CONTEXT):
             return Expression(word)
         if owner.word == "_":
             owner.word = self.names.new(owner.name)

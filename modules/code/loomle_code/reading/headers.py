@@ -74,7 +74,7 @@ def source_of(vocabulary: Vocabulary, node: Export | None) -> str:
     if node is None or node.class_name in _NAMED:
         return ""
     spec, name = vocabulary.spec(node), node.class_name
-    if name == "K2Node_ComponentBoundEvent":
+    if name in ("K2Node_ComponentBoundEvent", shapes.ANIMATION_EVENT):
         return f"{identifier(spec.scope)}.{identifier(spec.member)}"
     if name == "K2Node_ActorBoundEvent" and (word := vocabulary.placed_actors.word_for(spec.scope)):
         event = vocabulary.variable(node.properties["EventOwner"].class_path, identifier(spec.member))
@@ -118,7 +118,7 @@ def header(forms: Forms, definition: Definition, is_placeholder: bool, copy: int
 def _event_class(vocabulary: Vocabulary, node: Export) -> list[str]:
     """The class of a component's event, where no source says that the component is one."""
     spec = vocabulary.spec(node)
-    holder = vocabulary.variable(vocabulary.own, identifier(spec.scope)) if spec.scope else None
+    holder = vocabulary.variable(vocabulary.own, identifier(spec.scope)) if spec.scope and spec.owner else None
     if holder is None or vocabulary.variable(holder.type.target, identifier(spec.member)):
         return []
     return [f"assume={vocabulary.type_word(spec.owner) or quote(spec.owner)}"]

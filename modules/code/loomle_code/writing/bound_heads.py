@@ -21,6 +21,7 @@ from loomle_core.api import SalError
 from loomle_graph.api import entry_spec
 
 _MODIFIERS = ("bControl", "bAlt", "bShift", "bCommand")
+_ANIMATION_EVENTS = ("Started", "Finished")
 
 
 class BoundHeads(Heads):
@@ -101,6 +102,10 @@ class BoundHeads(Heads):
         if not isinstance(source, ast.Name):
             raise no_meaning("`@on` takes an event of a component or widget, or an exit of an input or Timeline.")
         member = vocabulary.variable(vocabulary.own, source.id, loosely=True)
+        if member and member.type.target_name == "WidgetAnimation" and word:
+            if word not in _ANIMATION_EVENTS:
+                raise unknown(f"`{source.id}` has no event `{word}`.", word, _ANIMATION_EVENTS)
+            return whole, "", NodeSpec(shapes.ANIMATION_EVENT, member=word, scope=member.name), {}
         if member and member.type.kind == "object" and word:
             call = written.decorators["on"]
             assumed = (each.value for each in getattr(call, "keywords", ()) if each.arg == "assume")

@@ -152,7 +152,7 @@ class Names(Wires):
         vocabulary = self.vocabulary
         if owner is None and word in self.locals and not is_member:
             return specs.local(self.graph.root.name, self.locals[word], setter=verb == "set")
-        member = self.member(owner, word)
+        member = self.member(owner, word, takes_many=verb in shapes.DISPATCHER_VERBS.values())
         if owner is None and self.own_as:
             self.own_as = None
             return specs.variable(member.owner, member.name, on_self=True, setter=verb == "set")
@@ -174,10 +174,10 @@ class Names(Wires):
         finally:
             self.own_as = None
 
-    def member(self, owner: Pin | None, word: str) -> Property:
+    def member(self, owner: Pin | None, word: str, takes_many: bool = False) -> Property:
         vocabulary = self.vocabulary
         kind = self.class_of(owner) if owner else WireType("object", "", self.own_as or vocabulary.own)
-        is_object = kind.category in ("object", "interface") and not kind.container
+        is_object = kind.category in ("object", "interface") and (takes_many or not kind.container)
         if is_object and (found := vocabulary.variable(kind.target, word, loosely=True)):
             return found
         names = vocabulary.variables(kind.target) if is_object else {}

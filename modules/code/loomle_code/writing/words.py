@@ -76,7 +76,8 @@ class Words(Calls):
     def _get(self, node: ast.Call, wanted: WireType | None) -> Value:
         (name,) = self.arguments(node, 1, "get(Parameter)")
         entry = self.graph.root.entry
-        pin = pin_named(self.shape(entry.export).parameters, ast.unparse(name)) if entry else None
+        given = {identifier(pin.name): pin for pin in entry.pins if pin.name == shapes.WORLD_CONTEXT} if entry else {}
+        pin = pin_named(given | self.shape(entry.export).parameters, ast.unparse(name)) if entry else None
 
         def resolve() -> NodeSpec:
             if pin is None:
