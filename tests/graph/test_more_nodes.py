@@ -227,3 +227,7 @@ def test_post_process_settings_override_only_what_is_shown(bench):
     bench.commit('set $make.ShownMembers = ["WhiteTemp"]')
     (record,) = [each for each in bench["make"].get("ShowPinForProperties") if each["bShowPin"]]
     assert (record["PropertyName"], record["bHasOverridePin"]) == ("WhiteTemp", True)
+
+
+def test_a_search_leaves_out_calls_whose_titles_say_deprecated(bench):
+    assert "call:" not in bench.query('palette entries "deprecated"').text

@@ -137,3 +137,38 @@ def test_the_parents_version_of_an_interfaces_event_is_offered_only_where_a_pare
     child = Workbench(session, "/Game/BP_Child")
     child.commit(*adding(call="parent:Use"))
     assert child["call"].reference("FunctionReference").parent.name == "BP_New_C"
+
+
+def test_the_animation_task_needs_a_widget_and_no_function_can_hold_it(tmp_path):
+    bench = bench_in(tmp_path, "5.4")
+    wired = "connect Show.then -> play.execute", 'invoke t Collapse(nodes: [play], name: "Play", into: "macro")'
+    assert (
+        "it plays nothing" in bench.patch(*adding(Show="custom_event", play="play_animation"), *wired, "compile").text
+    )
+    blueprint = bench.session.target("blueprint", asset=ASSET)
+    assert "it is latent" in bench.session.patch(blueprint, r'code "def Fade():\n    Play()"', "compile").text
+
+
+@pytest.mark.parametrize("entry", ["subsystem:EditorActorSubsystem", "cast:EditorUtilityActor"])
+def test_a_class_of_the_editor_is_kept_out_of_the_game(tmp_path, entry):
+    bench = bench_in(tmp_path, "5.4")
+    assert "only in the Editor" in repr(bench.patch(*adding(node=entry), refused="validation.spawn_failed"))
+
+
+def test_a_function_takes_a_placeholders_place_but_not_a_replicated_events(tmp_path):
+    bench = bench_in(tmp_path, "5.4")
+    bench.commit(*adding(Fire=("custom_event", "Replicates: Server")))
+    creation = f'create {{palette: "asset.blueprint", ParentClass: "{ASSET}"}}'
+    bench.session.patch('target {domain: asset, path: "/Game/BP_Child"}', creation, save=True)
+    child = bench.session.target("blueprint", asset="/Game/BP_Child")
+    implement = 'invoke t ImplementFunction(function: "{}", asFunction: true)'.format
+    assert "is replicated" in repr(
+        bench.session.patch(child, implement("Fire"), refused="capability.operation_unavailable")
+    )
+    bench.session.commit(child, implement("BeginPlay"))
+    saved = Blueprint(bench.session.saved("/Game/BP_Child").asset)
+    events = saved.graph_named("EventGraph").nodes
+    names = {node.reference(key).name for node in events for key in ("EventReference", "FunctionReference")}
+    assert saved.graph_named("ReceiveBeginPlay")
+    assert "ReceiveTick" in names
+    assert "ReceiveBeginPlay" not in names

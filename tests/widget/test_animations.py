@@ -360,3 +360,21 @@ def test_real_animations_and_bindings_are_made_again(tmp_path):
     counts = remaking.report(remaking.measure(*remaking.files_below(*[CORPUS] if FULL else folders), tmp_path))
     whole = {"tracks": (30, 30), "animations": (9, 11), "bindings": (44, 49), "pairs": (2, 3)}
     assert counts == (whole if FULL else {"tracks": (9, 9), "animations": (6, 7), "bindings": (0, 0), "pairs": (2, 2)})
+
+
+def test_code_binds_an_animations_event(hud):
+    hud.commit(*FADE)
+    blueprint = hud.session.target("blueprint", asset=hud.name)
+    hud.session.commit(blueprint, r'code "@on(Fade.Finished)\ndef _():\n    RemoveFromParent()"')
+    (event,) = hud.session.saved(hud.name).exports_of("K2Node_WidgetAnimationEvent".__eq__)
+    assert (event.properties["AnimationPropertyName"], event.properties["Action"][-8:]) == ("Fade", "Finished")
+    assert "@on(Fade.Finished)\n" in "\n".join(hud.session.query(blueprint, "code").comments)
+
+
+def test_an_animations_event_is_not_copied_to_a_blueprint_without_it(hud):
+    hud.commit(*FADE)
+    hud.session.commit(graph_of(hud), *FINISHED)
+    (event,) = hud.session.saved(hud.name).exports_of("K2Node_WidgetAnimationEvent".__eq__)
+    copy = f'invoke t CopyNodes(nodes: ["{event.properties["NodeGuid"]}"], asset: "{hud.name}", graph: "EventGraph")'
+    menu = hud.session.target("graph", asset="/Game/UI/WBP_Menu", name="EventGraph")
+    assert "has no animation Fade" in repr(hud.session.patch(menu, copy, refused="validation.restructure_invalid"))

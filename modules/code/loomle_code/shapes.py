@@ -35,7 +35,7 @@ DISPATCHER_VERBS = {
 WORLD_CONTEXT = "__WorldContext"
 
 _CHOOSE_DESPITE_THEN = (BRANCH, GET, *CASTS, "K2Node_GetDataTableRow")
-_CONSTRUCTORS = ("K2Node_GenericCreateObject",)  # its `self` pin is the Outer, and no target
+_WITHOUT_A_TARGET = ("K2Node_GenericCreateObject", MACRO, COMPOSITE, TUNNEL)  # `self` is the Outer, or a parameter
 
 
 def ends(pin: Pin) -> list[Pin]:
@@ -81,6 +81,12 @@ def pin_named(pins: dict[str, Pin], word: str) -> Pin | None:
     return None
 
 
+def struct_members(node: Export) -> dict[str, bool]:
+    """The members that a Make or Break node can show, each with whether it does."""
+    records = node.properties.get("ShowPinForProperties", ())
+    return {each.get("PropertyName"): bool(each.get("bShowPin")) for each in records}
+
+
 def is_world_context(node: Export, name: str) -> bool:
     """Where a call shows this input, it comes last, so that the other arguments keep their places in every class."""
     if name == "WorldContextObject" and node.class_name in (*CALLS, *TASKS):
@@ -113,7 +119,7 @@ class Shape:
                 continue
             if is_exec(pin):
                 (self.exits if pin.direction else self.entries).append(pin)
-            elif pin.name == "self" and not pin.direction and node.class_name not in _CONSTRUCTORS:
+            elif pin.name == "self" and not pin.direction and node.class_name not in _WITHOUT_A_TARGET:
                 self.target = pin
             elif not pin.flags & Pin.HIDDEN or pin.links or pin.sub_pins:
                 (outputs if pin.direction else inputs).append((pin.name, pin))

@@ -18,7 +18,7 @@ def identifier(name: str) -> str:
         letters = unicodedata.normalize("NFKC", name.strip())
         name = "".join(each if f"a{each}".isidentifier() and each.isprintable() else "_" for each in letters)
         name = name if name.isidentifier() else f"_{name}"
-    return f"{name}_" if keyword.iskeyword(name) else name
+    return f"{name}_" if keyword.iskeyword(name) or name == "self" else name
 
 
 @lru_cache(maxsize=32768)

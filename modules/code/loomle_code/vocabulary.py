@@ -204,6 +204,11 @@ class Vocabulary:
         words = unprefixed(function.name), identifier(function.name)
         return next((word for word in words if is_same(find(word), function)), None)
 
+    def starts_without_members(self, node: Export) -> bool:
+        """Of a Make node, such as that of Post Process Settings, where each shown member is an override."""
+        struct = self.definition(self.spec(node).owner)
+        return bool(struct and "HiddenByDefault" in struct.meta)
+
     def breaker(self, struct: str) -> NodeSpec:
         """The node that takes a struct apart."""
         function = native_function(self.reflection, struct, False)

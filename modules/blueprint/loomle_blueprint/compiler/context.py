@@ -29,7 +29,9 @@ def context_faults(kinds: NodeKinds, kind: NodeKind) -> Iterator[Message]:
     elif isinstance(kind, PlayAnimation):
         for name, wanted in (("Widget", "Self, or another User Widget,"), ("InAnimation", "an animation")):
             if (pin := kind.pin(name)) and not far_ends(pin):
-                yield Message("missing_input", f"it plays nothing. Link {wanted} into {name}.", kind.node, pin, "warning")
+                yield Message(
+                    "missing_input", f"it plays nothing. Link {wanted} into {name}.", kind.node, pin, "warning"
+                )
 
 
 def _call_faults(kind: CallFunction) -> Iterator[Message]:

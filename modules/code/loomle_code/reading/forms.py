@@ -345,9 +345,10 @@ class Forms(Expressions):
         name = self.vocabulary.type_word(self.vocabulary.spec(node).owner)
         if name is None or self.vocabulary.callee(f"Make{name}", loosely=True):
             return None
-        records = node.properties.get("ShowPinForProperties", ())
-        shown = [each.get("PropertyName") for each in records if each.get("bShowPin")]
-        members = [f"ShownMembers={plain(shown)}"] if len(shown) < len(records) else []
+        states = shapes.struct_members(node)
+        shown = [member for member, is_shown in states.items() if is_shown]
+        is_plain = all(states.values()) and not self.vocabulary.starts_without_members(node)
+        members = [] if is_plain else [f"ShownMembers={plain(shown)}"]
         return call(f"Make{name}", *self.arguments(node, by_name=True), *members)
 
     def _set_members(self, node: Export, shape: Shape) -> Expression | None:

@@ -166,21 +166,9 @@ class Expressions(Words):
             whole = value.pin if isinstance(value, Split) else self.pin_of(value)
             return self._pin_among(self.builder.split(whole), word, str(wiring.type_of(whole)))
         if isinstance(value, Outputs):
+            if value.node.class_name == "K2Node_BreakStruct":
+                self.show_members(value.node, [word])
             shape = self.shape(value.node)
-            if (
-                word not in shape.outputs
-                and value.node.class_name == "K2Node_BreakStruct"
-                and value.node not in self.builder.new
-            ):
-                self.builder.set_fields(
-                    value.node,
-                    {
-                        "ShownMembers": [
-                            each.get("PropertyName") for each in value.node.properties.get("ShowPinForProperties", ())
-                        ]
-                    },
-                )
-                shape = self.shape(value.node)
             has_members = shape.result and wiring.type_of(shape.result).category in ("struct", "object", "interface")
             is_output = word in shape.outputs or (len(shape.outputs) > 1 and pin_named(shape.outputs, word))
             if is_output or not has_members or value.node.class_name == "K2Node_BreakStruct":

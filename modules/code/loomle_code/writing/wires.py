@@ -7,7 +7,7 @@ from contextlib import suppress
 from loomle_blueprint.api import Graph, NodeKind, NodeSpec, WireType, wiring
 from loomle_code import literals, shapes
 from loomle_code.shapes import pin_named
-from loomle_code.spelling import loose
+from loomle_code.spelling import authored, loose
 from loomle_code.vocabulary import Vocabulary
 from loomle_code.writing.builder import Builder, End
 from loomle_code.writing.problems import Problems, Reported, no_meaning, unknown
@@ -287,10 +287,21 @@ class Wires:
         if not names:
             return keywords
         given = {names[key]: plain(each.value) for each in keywords if (key := loose(each.arg or "")) in names}
-        if "ShownMembers" in names.values() and node.class_name == "K2Node_MakeStruct" and node not in self.builder.new:
-            records = node.properties.get("ShowPinForProperties", ())
-            shown = [each.get("PropertyName") for each in records if each.get("bShowPin")]
-            wanted = given.pop("ShownMembers", [each.get("PropertyName") for each in records])
-            given |= {"ShownMembers": wanted} if wanted != shown else {}
-        self.builder.set_fields(node, given)
+        if node.class_name == "K2Node_MakeStruct":
+            listed = given.get("ShownMembers")
+            if listed is None and node not in self.builder.new:
+                listed = [] if self.vocabulary.starts_without_members(node) else list(shapes.struct_members(node))
+            self.show_members(node, [each.arg or "" for each in keywords], listed)
+        else:
+            self.builder.set_fields(node, given)
         return [each for each in keywords if loose(each.arg or "") not in names]
+
+    def show_members(self, node: Export, words: Sequence[str], others: object = None) -> None:
+        """Give a Make or Break node the pins that the text names, beside `others` or else those that it has."""
+        states, keys = shapes.struct_members(node), {*map(loose, words)}
+        shown = [member for member, is_shown in states.items() if is_shown]
+        wanted = shown if others is None else others
+        if isinstance(wanted, list):
+            wanted = wanted + [each for each in states if each not in wanted and loose(authored(each)) in keys]
+        if not (isinstance(wanted, list) and sorted(map(str, wanted)) == sorted(shown)):
+            self.builder.set_fields(node, {"ShownMembers": wanted})

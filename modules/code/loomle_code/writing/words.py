@@ -139,6 +139,7 @@ class Words(Calls):
         export = self.builder.obtain(
             key, lambda: self.vocabulary.breaker(kind.target), lambda old: not word or word in self.shape(old).outputs
         )
+        self.show_members(export, [word])
         self.builder.link([whole], next(iter(self.shape(export).inputs.values())))
         return export
 
