@@ -131,8 +131,8 @@ def _objects(source: Source) -> Iterator[Finding]:
             yield Finding("package.export_class", "The object has no class.", export.path)
     for imported in source.imports:
         if imported.outer is None and imported.class_name != "Package" and imported.name != "None":
-            message = f"The imported {imported.class_name} is not inside a package."
-            yield Finding("package.import_outer", message, imported.path)
+            message = f"The imported {imported.class_name} {imported.name} is not inside a package."
+            yield Finding("package.import_outer", message)
 
 
 def _pin_objects(package: Package) -> Iterator[Finding]:

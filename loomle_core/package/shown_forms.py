@@ -83,6 +83,11 @@ def _owner_within(tag: Tag) -> str:
     return tag.type.type_name or _ELEMENTS.get(tag.name, tag.name)
 
 
+def _pin_layout(package: Package) -> str:
+    """A file without nodes may lack the custom versions by which Unreal would read the pins of a new one."""
+    return f"pin layout {len(package.source.dialect.gates & _PIN_GATES)}"
+
+
 def _value_forms(package: Package, owner: str, value: Any) -> Iterator[str]:
     if isinstance(value, list):
         for each in value:
@@ -92,7 +97,7 @@ def _value_forms(package: Package, owner: str, value: Any) -> Iterator[str]:
             yield _tag_form(package, owner, tag)
             yield from _value_forms(package, _owner_within(tag), tag.value)
     elif isinstance(value, PinType):
-        yield f"pin layout {len(package.source.dialect.gates & _PIN_GATES)}"
+        yield _pin_layout(package)
         yield f"pin container {('none', 'array', 'set', 'map')[value.container]}"
         yield from (f"pin category {each.category.lower()}" for each in (value, value.value_type) if each)
     elif isinstance(value, Text) and value.history != Text().history:  # every release has an empty text
@@ -131,6 +136,7 @@ def forms_in(export: Export, body: Body) -> Iterator[str]:
     if _is_script(export):
         yield export.class_name + " with parameters" * (isinstance(tail, NodeTail) and tail.user_pins is not None)
     if _is_script(export) and isinstance(tail, NodeTail):
+        yield _pin_layout(package)  # a node without pins still stores their count
         for pin in tail.pins:
             yield from _value_forms(package, "pin", [pin.type, pin.display_name, pin.default_text])
             yield from (f"pin flag {1 << bit}" for bit in range(6) if pin.flags >> bit & 1)
@@ -153,11 +159,8 @@ def drop_later_tags(export: Export, properties: Properties) -> None:
 
 
 def unshown(package: Package, what: str) -> PackageError:
-    return PackageError(
-        "too_old",
-        f"Unreal {package.version} saved it, and no real file of that release shows how to write {what}. "
-        f"Resave it first: UnrealEditor-Cmd <project>.uproject -run=ResavePackages -Package={package.name}",
-    )
+    message = f"Unreal {package.version} saved it, and no real file of that release shows how to write {what}."
+    return PackageError("too_old", message)
 
 
 def require_shown(changes: Changes) -> None:

@@ -33,7 +33,7 @@ def why_not_generated(reflection: Reflection, member: Property) -> str | None:
         return "it is not a variable of an ordinary Blueprint"
     if reflection.assets.is_engine_content(generated.package.name) or generated.package.why_unwritable():
         return "its file cannot be changed"
-    if generated.package.legacy and not member.compiled:
+    if generated.package.legacy:
         return "its file is older than 4.19"
     if why := why_no_field(reflection, member.type):
         return why

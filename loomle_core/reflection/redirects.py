@@ -25,10 +25,12 @@ _ENGINE_FUNCTIONS = (
     "KismetMathLibrary.Conv_IntToFloat",
     "KismetTextLibrary.Conv_FloatToText",
 )
+RENAMED_FUNCTIONS = {old: old.replace("Float", "Double") for old in _ENGINE_FUNCTIONS}
+RENAMED_FUNCTIONS |= {"Actor.SetActorRotation": "Actor.K2_SetActorRotation"}
 _WITHOUT_AN_ENGINE = tuple(
-    ("functionredirects", f'(OldName="{old}",NewName="{old.replace("Float", "Double")}")') for old in _ENGINE_FUNCTIONS
+    ("functionredirects", f'(OldName="{old}",NewName="{new}")') for old, new in RENAMED_FUNCTIONS.items()
 )
-"""What Unreal 5 made of these calls in real assets. A redirect counts only where the old function is gone."""
+"""What real assets of later releases call these functions. A redirect counts only where the old function is gone."""
 
 Lines = tuple[tuple[str, str], ...]
 

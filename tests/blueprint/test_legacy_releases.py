@@ -7,6 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from loomle_blueprint.checks import check_blueprint
+from loomle_blueprint.kinds import NodeKinds
+from loomle_blueprint.model import blueprint_in
 from loomle_core.api import OBJECT, Export, Package, PackageError, Pin, PinType, array, uasset, verify_written
 from loomle_core.execution import undoing
 from loomle_core.package import reencode
@@ -15,6 +18,9 @@ from loomle_core.package.compare import compare
 from loomle_core.package.identity import new_summary
 from loomle_core.package.invariants import violations
 from loomle_core.package.legacy import Legacy, as_stored
+from loomle_core.package.property_types import TEXT
+from loomle_core.package.tails import NodeTail
+from loomle_core.package.values import Text
 from loomle_core.package.versions import STREAMS, Version
 from loomle_core.testing import Session, new_project
 from tests.blueprint.editing import Edited, add
@@ -186,9 +192,8 @@ def test_a_variables_field_stays_in_the_chain_of_its_class(session):
         (BLUEPRINT, 'set t.ParentClass = "/Script/Engine.Pawn"'),
         (BLUEPRINT, 'set t.DefaultSceneRoot.ComponentTags = ["A"]'),
         (f'target {{domain: class, path: "{NAME}.BP_Old_C"}}', "set t.InitialLifeSpan = 3"),
-        ('target {domain: asset, path: "/Game/Copy"}', f'create {{palette: "asset.duplicate", source: "{NAME}"}}'),
     ],
-    ids=["map", "int64", "later class", "parent", "component", "class default", "duplicate"],
+    ids=["map", "int64", "later class", "parent", "component", "class default"],
 )
 def test_what_no_real_file_shows_is_refused_with_the_advice_to_resave(session, target, lines):
     answer = session.patch(target, lines, dry_run=True, refused="validation.package_read_only")
@@ -282,3 +287,83 @@ def test_real_files_are_the_same_bytes_when_lifted_and_lowered(monkeypatch):
             assert package.to_bytes() == reencode(package) == file.read_bytes(), file
             releases.add(package.version.engine[1])
     assert releases >= {8, 15, 16, 17, 18}
+
+
+def rewritten(session, change):
+    """Alters the saved file past the gate, as the Editor of its release could have."""
+    package = Package.from_bytes(session.saved(NAME).source.data, NAME)
+    change(package)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("loomle_core.package.writer.require_shown", lambda changes: None)
+        (session.project.root / "Content" / "BP_Old.uasset").write_bytes(package.to_bytes())
+    return session.reopened()
+
+
+@pytest.mark.parametrize("minor", [11])
+def test_a_duplicate_is_refused_by_the_name_of_its_source(session):
+    lines = 'target {domain: asset, path: "/Game/Copy"}', f'create {{palette: "asset.duplicate", source: "{NAME}"}}'
+    assert f"{NAME} was saved by Unreal 4.11" in repr(session.patch(*lines, refused="validation.creation_invalid"))
+
+
+@pytest.mark.parametrize("minor", [11, 18])
+def test_a_compiled_variable_can_be_replicated_and_its_class_is_left_to_unreal(session):
+    before = session.saved(NAME)
+    session.commit(BLUEPRINT, 'set t.Speed.PropertyFlags = "Edit | BlueprintVisible | Net"')
+    after = session.saved(NAME)
+    assert after.asset.properties["NewVariables"][0]["PropertyFlags"] == 0x25
+    assert after.stored_bytes(after.find("BP_Old_C")) == before.stored_bytes(before.find("BP_Old_C"))
+
+
+def test_a_file_without_the_version_of_pins_gets_no_node_even_one_without_pins():
+    """Unreal would not read the count of pins, and would then find the object too long."""
+    summary = old_package(16).source.summary
+    package = Package(NAME, b"", replace(summary, streams=pack_streams(Version(513, 0, {STREAMS["Ed"]: 17}))))
+    package.add_export("Graph", "/Script/Engine.EdGraph")
+    package.add_export("BP_Old", "/Script/Engine.Blueprint", flags=0xB)
+    package = Package.from_bytes(package.to_bytes(), NAME)
+    package.add_export("Note", "/Script/UnrealEd.EdGraphNode_Comment", package.find("Graph")).tail = NodeTail([])
+    with pytest.raises(PackageError, match="pin layout"):
+        package.to_bytes()
+
+
+@pytest.mark.parametrize("minor", [11])
+def test_the_null_that_a_deleted_timeline_leaves_in_the_class_is_no_fault(session):
+    session = rewritten(session, lambda it: it.find("BP_Old_C").properties.set("Timelines", array(OBJECT), [None]))
+    assert not [each for each in check_blueprint(None, session.saved(NAME)) if each.severity == "error"]
+
+
+@pytest.mark.parametrize("minor", [11])
+def test_old_names_of_types_and_functions_do_not_reach_new_nodes(session):
+    """A file of 4.5 imports Vector from inside Object, and one of 4.11 calls SetActorRotation without its prefix."""
+
+    def age(package):
+        call = only(package, "K2Node_CallFunction")
+        call.properties["FunctionReference"].tag("MemberName").value = "SetActorRotation"
+        package.import_object("/Script/CoreUObject.Object")
+        nested = package.import_object("/Script/CoreUObject.Object:Vector", "/Script/CoreUObject.ScriptStruct")
+        pin(call, "NewRotation").type = PinType("struct", subcategory_object=nested)
+
+    session.commit(GRAPH, 'x = {palette: "call:K2_SetActorRotation"}', "add x")
+    session = rewritten(session, age)
+    session.commit(BLUEPRINT, 'code "def Turn(At: Vector):\\n    SetActorRotation(Rotator(Yaw=3))"')
+    call = session.saved(NAME).find("BP_Old:Turn.K2Node_CallFunction_0")
+    assert call.properties["FunctionReference"]["MemberName"] == "K2_SetActorRotation"
+    assert session.query(BLUEPRINT, "code").text.count("SetActorRotation(") == 2
+
+
+@pytest.mark.parametrize("minor", [10])
+def test_the_arguments_of_format_text_are_read_where_they_are_texts(session):
+    def age(package):
+        node, source = only(package, "K2Node_FormatText"), pin(only(package, "K2Node_CustomEvent"), "Words")
+        node.properties.set("PinNames", array(TEXT), [Text(0, 0, "Who")])
+        node.pins.append(Pin(node, "Who", Pin.INPUT, source.type))
+
+    go = 'go = {palette: "custom_event", CustomFunctionName: "Go", inputs: {Words: "text"}}'
+    lines = go, "add go", 'x = {palette: "format_text"}', "add x go.Words -> x.Format"
+    session.commit(GRAPH, *lines, 'say = {palette: "call:PrintText"}', "add say go.then -> say.execute",
+                   "connect x.Result -> say.InText")  # fmt: skip
+    session = rewritten(session, age)
+    with session.executor.files(session.project).workspace() as workspace:
+        graph = next(each for each in blueprint_in(workspace.read(NAME)).graphs if each.name == "EventGraph")
+        node = next(each for each in graph.nodes if each.class_name == "K2Node_FormatText")
+        assert [each.name for each in NodeKinds(workspace).of(node).declare()] == ["Format", "Result", "Who"]

@@ -28,7 +28,9 @@ def is_worth_learning(package_name: str, asset_class: str = "") -> bool:
 
 
 def imported_kind(item: Import) -> Kind | None:
-    return _IMPORTED_KINDS.get(item.class_name) if item.class_package == "/Script/CoreUObject" else None
+    """The first releases kept structs and enums inside classes, as in `Object:Vector`. Those paths are gone."""
+    is_type = item.class_package == "/Script/CoreUObject" and not (item.outer and item.outer.outer)
+    return _IMPORTED_KINDS.get(item.class_name) if is_type else None
 
 
 def path_of(observation: Sequence[Fact]) -> str:

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from ...cache import Cache
 from ...package import PackageError, Release
+from ...package.versions import FIRST_EARLY
 from ...parallel import in_batches
 from ...progress import report_progress
 from ..catalog import catalog_of, dropped_members
@@ -20,6 +21,7 @@ from ..catalog.reading import read_block
 from ..derived import derived
 from ..digest import Digest
 from ..model import Definition, Function, Heading, Origin, Property
+from ..redirects import RENAMED_FUNCTIONS
 from ..source import Inputs
 from ..types import short_name
 from .condensing import Observation, condense
@@ -216,8 +218,11 @@ def _is_better_known(fact: Fact, known: Definition | None, release: Release) -> 
 
 
 def _is_dropped(fact: Fact, known: Definition | None, release: Release) -> bool:
-    """Whether only older files show a struct's member, and the catalog says that Unreal has dropped it since."""
+    """Whether only older files show a member, and the catalog says that Unreal has dropped or renamed it since."""
     item = fact.item
+    if known and isinstance(item, Function) and max(fact.seen) < FIRST_EARLY <= release:
+        new_name = short_name(RENAMED_FUNCTIONS.get(f"{short_name(known.path)}.{item.name}", ""))
+        return any(each.name == new_name for each in known.functions)
     if not (known and known.kind == "struct" and isinstance(item, Property)):
         return False
     if any(each.name == item.name for each in known.properties):

@@ -10,7 +10,7 @@ from ..digest import Digest
 from ..model import Heading
 from .listing import Listing, facts_in, sample
 
-FORMAT = 12
+FORMAT = 13
 """Raise it when the tables change, or what the learner notes."""
 SAMPLED_ABOVE = 256 << 20
 """Bytes of the packages that can teach something."""

@@ -26,6 +26,9 @@ def duplicate(new: NewAsset) -> None:
     if refusal := package.why_unwritable():
         message = f"{source.name} cannot be copied: {refusal.message}"
         raise new.refusal(message, suggestion="Duplicate it in the Editor.")
+    if package.legacy and asset.class_name.endswith("Blueprint"):
+        message = f"{source.name} was saved by Unreal {package.version}, and Blueprints can be copied from 4.19 on."
+        raise new.refusal(message, suggestion="Resave or duplicate it in the Editor.")
     if references.may_hide_own_paths(package):
         message = f"{package.name} may refer to itself in data that only Unreal can read."
         raise new.refusal(message, suggestion="Duplicate it in the Editor.")

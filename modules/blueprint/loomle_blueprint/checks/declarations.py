@@ -23,7 +23,8 @@ def check_class(blueprint: Blueprint) -> Iterator[Finding]:
             yield fault("class_generated_by", cls, "The class does not name its Blueprint as its source.")
         if not isinstance(tail.default_object, Export) or tail.default_object.cls is not cls:
             yield fault("class_default_object", cls, "The default object is not of the generated class.")
-    if set(cls.properties.get("Timelines", ())) != set(blueprint.get("Timelines", ())):
+    # The Editor can leave a null where a Timeline was deleted.
+    if any(set(cls.properties.get("Timelines", ())) ^ set(blueprint.get("Timelines", ()))):
         yield fault("class_timelines", cls, "The class and the Blueprint list different Timelines.")
 
 

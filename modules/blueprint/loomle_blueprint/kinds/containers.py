@@ -238,7 +238,7 @@ class FormatText(NodeKind):
     def arguments(self) -> list[str]:
         pin = self.pin("Format")
         if pin is None or pin.links or pin.default_text.history == 11:  # a string table holds that format
-            return list(self.get("PinNames", ()))
+            return list(map(str, self.get("PinNames", ())))  # texts until 4.10
         found = {fold(name): name for name in _ARGUMENT.findall(str(pin.default_text)) if name}
         return [name for key, name in found.items() if key != "format"]
 
