@@ -88,8 +88,8 @@ def _of_new_blueprint(session, entry):
 
 
 def _graph(session, workspace, node, old):
-    graph, blueprint = node.graph, old.blueprint
-    remove_graph(workspace, old.graph)
+    graph, blueprint, gone = node.graph, old.blueprint, old.graph
+    remove_graph(workspace, gone)
     if graph.listed_in == "DelegateSignatureGraphs":
         blueprint.declaration(graph.name).delete()
         lines = [add("t.Again", "dispatcher"), f"set t.Again.VarName = {say(graph.name)}"]
@@ -101,6 +101,9 @@ def _graph(session, workspace, node, old):
     run(session, workspace, blueprint_target(blueprint), lines)
     made = blueprint.graph_named(graph.name)
     assert made, "It has another name."
+    for instance in blueprint.package.exports_of("K2Node_MacroInstance".__eq__):
+        if (reference := instance.properties.get("MacroGraphReference", {})).get("MacroGraph") is gone.export:
+            reference["MacroGraph"], reference["GraphGuid"] = made.export, made.guid
     if lines := _locals(graph, f"@{made.id}"):
         run(session, workspace, blueprint_target(blueprint), lines)
     return _with_parameters(session, workspace, graph, made, Side.at(node).is_output)
