@@ -12,7 +12,7 @@ _SEEN_BEFORE_CUSTOM_DATA = ((4, 19), (4, 21), (4, 22), (4, 23), (4, 24))
 
 def empty_instances(class_path: str, release: Release) -> Opaque | None:
     """None for other classes, and where no saved file shows the layout."""
-    is_hierarchical = class_path == _HIERARCHICAL and release <= (5, 2)
+    is_hierarchical = class_path == _HIERARCHICAL and release <= (5, 7)
     if class_path != _INSTANCED and not is_hierarchical:
         return None
     if release < (4, 25) and release not in _SEEN_BEFORE_CUSTOM_DATA:

@@ -35,18 +35,25 @@ def with_fence(folder, engine):
     return session, 'target {domain: blueprint, asset: "/Game/A"}', add("Fence", f"component:Hierarchical{CLASS}")
 
 
-# Read from BP_SimpleSlider in microsoft/MixedReality-Unreal-Samples, and from HISM_Actor in JampsonXD/RPG.
+# Read from BP_SimpleSlider in microsoft/MixedReality-Unreal-Samples, and from HISM_Actor in JampsonXD/RPG. The others
+# are placed ones less their instances: in AnnaSauce/ProjectBartender, and foliage in AdrienMalcolm/Mountain-Dash.
 @pytest.mark.parametrize(
-    ("engine", "editors"), [("4.25", (0, 0, 64, 0, 4, 0, 64, 0)), ("5.0", (0, 0, 128, 0, 4, 0, 64, 0))]
+    ("engine", "editors"),
+    [
+        ("4.25", (0, 0, 64, 0, 4, 0, 64, 0)),
+        ("5.0", (0, 0, 128, 0, 4, 0, 64, 0)),
+        ("5.4", (0, 0, 0, 1, 128, 0, 4, 0, 64, 0)),
+        ("5.7", (0, 0, 0, 0, 1, 128, 0, 4, 0, 64, 0)),
+    ],
 )
 def test_a_hierarchical_one_also_has_an_empty_cluster_tree(tmp_path, engine, editors):
     session, *patch = with_fence(tmp_path, engine)
     session.commit(*patch)
     (ours,) = session.saved("/Game/A").exports_of(f"Hierarchical{CLASS}".__eq__)
-    assert ours.tail.data == struct.pack("<8i", *editors)
+    assert ours.tail.data == struct.pack(f"<{len(editors)}i", *editors)
 
 
 def test_a_hierarchical_one_is_refused_where_no_file_shows_its_data(tmp_path):
-    session, *patch = with_fence(tmp_path, "5.6")
+    session, *patch = with_fence(tmp_path, "5.8")
     with pytest.raises(AssertionError, match="Editor"):
         session.patch(*patch)

@@ -367,3 +367,12 @@ def test_the_arguments_of_format_text_are_read_where_they_are_texts(session):
         graph = next(each for each in blueprint_in(workspace.read(NAME)).graphs if each.name == "EventGraph")
         node = next(each for each in graph.nodes if each.class_name == "K2Node_FormatText")
         assert [each.name for each in NodeKinds(workspace).of(node).declare()] == ["Format", "Result", "Who"]
+
+
+@pytest.mark.parametrize("minor", [11])
+def test_a_project_of_such_a_release_gets_no_function_that_only_the_catalog_knows(session):
+    session.commit(GRAPH, *GREETING)
+    (session.root / "Test.uproject").write_text('{"FileVersion": 3, "EngineAssociation": "4.11"}', encoding="utf-8")
+    session = session.reopened()
+    session.patch(GRAPH, 'x = {palette: "call:LineTraceSingle"}', "add x", refused="validation.spawn_failed")
+    session.commit(GRAPH, 'x = {palette: "call:PrintString"}', "add x")

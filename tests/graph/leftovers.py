@@ -24,11 +24,16 @@ def _adopt(old, new, *keys):
             old[key] = new[key]
 
 
+def _is_former(name, now):
+    """Other spacing would be our fault."""
+    return name[0] == ">" and name.replace(" ", "") != now.replace(" ", "")
+
+
 def former_pin_name(node, old, new):
     """The actor or class was renamed since, or the Editor spoke another language."""
     if node.class_name in NAMED_AFTER_THEIR_SUBJECT and len(old["pins"]) == len(new["pins"]):
         pairs = zip(old["pins"].items(), new["pins"], strict=True)
-        old["pins"] = {now if name[0] == ">" and pin["object"] else name: pin for (name, pin), now in pairs}
+        old["pins"] = {now if _is_former(name, now) and pin["object"] else name: pin for (name, pin), now in pairs}
         for pin, now in _pin_pairs(old, new) if node.class_name == "K2Node_Literal" else ():
             _adopt(pin, now, "friendly name")
 
@@ -67,17 +72,15 @@ def unfilled_pins(node, old, new):
 
 def floats_of_unreal_4(node, old, new):
     """Unreal 5 turns them into reals. It marks a parameter as it does so, and may give an event's pin 64 bits."""
+    if not node.package.version.ue5:
+        return
     for pin, now in _pin_pairs(old, new):
         is_received = node.class_name in ("K2Node_Event", "K2Node_CallParentFunction") and pin["precision"]
         if now["category"] == "real" and (pin["category"] == "float none" or is_received):
             _adopt(pin, now, "category", "precision")
     own, mark = old["properties"], ",bserializeassingleprecisionfloat=true"
     for key in own.keys() & {"parameters", "LocalVariables"}:
-        own[key] = (
-            own[key].replace(mark, "").replace('"float")', '"real",pinsubcategory="double")')
-            if node.package.version.ue5
-            else own[key]
-        )
+        own[key] = own[key].replace(mark, "").replace('"float")', '"real",pinsubcategory="double")')
 
 
 def former_references(node, old, new):
@@ -96,16 +99,14 @@ def _may_be_former(node, old, was, is_now):
     def owner(reference):
         return reference.get("memberparent", "").strip("\"'").rpartition(".")[2]
 
+    target = old["pins"].get("<self", {}).get("object") or "_c"  # the Editor keeps it on the present owner
     if "Variable" in node.class_name:  # declared anew, or moved to C++
-        return {"memberguid"}
+        return {"memberguid"} if "memberguid" in is_now or not target.endswith("_c") else set()
     names_own_class = "bselfcontext" in was or owner(was) == node.blueprint.generated_class.name.lower()
     if node.class_name in ("K2Node_Event", "K2Node_CallParentFunction") and names_own_class:
         return {"memberparent", "memberguid", "bselfcontext"}
-    if was.get("membername", "").replace("float", "double") == is_now.get("membername"):
-        target = old["pins"].get("<self", {}).get("object")  # the Editor has moved it to the present owner
-        return {"membername", *["memberparent"] * (target == owner(is_now))}
-    is_moved = old["pins"].get("<self", {}).get("object") == owner(is_now)
-    return {"memberparent"} if is_moved else set()
+    is_redirected = was.get("membername", "").replace("float", "double") == is_now.get("membername")
+    return {*["membername"] * is_redirected, *["memberparent"] * (target == owner(is_now))}
 
 
 RULES = (former_pin_name, unused_settings, older_tags, unfilled_pins, floats_of_unreal_4, former_references)

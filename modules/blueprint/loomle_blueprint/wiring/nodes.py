@@ -7,7 +7,7 @@ from loomle_blueprint.kinds import NodeKind, NodeSpec, Undeclared
 from loomle_blueprint.kinds.delegates import AssignDelegate
 from loomle_blueprint.kinds.display_names import words
 from loomle_blueprint.kinds.event_index import EventIndex
-from loomle_blueprint.model import Blueprint, Graph, Node, is_exec
+from loomle_blueprint.model import Blueprint, Graph, Node, is_exec, named
 from loomle_blueprint.model.storage import take_out
 from loomle_blueprint.wiring.edit import Edit
 from loomle_blueprint.wiring.links import connect, settle
@@ -27,6 +27,7 @@ from loomle_core.api import (
 )
 
 _EDITOR_STATE = ("LastEditedDocuments", "WatchedPins", "PinWatches", "Breakpoints")
+_FIRST_IN_CATALOG = (4, 19)
 _NOT_COPIED = {"NodePosX", "NodePosY", "NodeGuid", "NodeComment", "ErrorType", "ErrorMsg", "bHasCompilerMessage"}
 _NOT_COPIED |= {"bCommentBubblePinned", "bCommentBubbleVisible", "EnabledState", "bUserSetEnabledState"}
 
@@ -35,6 +36,8 @@ def why_not_spawn(kind: NodeKind) -> str | None:
     """Why `spawn` would refuse this preview, or None."""
     try:
         if problem := kind.graph.why_nodes_are_read_only or _why_not_on_self(kind) or kind.why_not():
+            return problem
+        if problem := _why_not_in_its_release(kind):
             return problem
         pins = kind.pins()
         if problem := _why_not_in_animation(kind.graph, kind.spec.kind, (each.type.category for each in pins)):
@@ -53,6 +56,16 @@ def _why_not_in_animation(graph: Graph, class_name: str, categories: Iterable[st
     if graph.animation_role == "machine":
         return "a state machine holds only states and transitions"
     return "an animation graph has no execution, so it takes only pure nodes" if "exec" in categories else None
+
+
+def _why_not_in_its_release(kind: NodeKind) -> str | None:
+    owner, name = kind.spec.owner, kind.spec.member
+    if kind.workspace.engine_version >= _FIRST_IN_CATALOG or not (name and owner.startswith("/Script/")):
+        return None
+    sources = (part for part in kind.definition(owner).parts if part.origin.source != "catalog")
+    if any(named([*part.functions, *part.properties], name) for part in sources):
+        return None
+    return f"no header or asset shows that the project's release of Unreal has {name}. Set LOOMLE_ENGINE_ROOT"
 
 
 def _why_not_on_self(kind: NodeKind) -> str | None:
