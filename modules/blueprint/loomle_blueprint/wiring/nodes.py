@@ -63,7 +63,7 @@ def _why_not_in_its_release(kind: NodeKind) -> str | None:
     if kind.workspace.engine_version >= _FIRST_IN_CATALOG or not (name and owner.startswith("/Script/")):
         return None
     sources = (part for part in kind.definition(owner).parts if part.origin.source != "catalog")
-    if any(named([*part.functions, *part.properties], name) for part in sources):
+    if any(named(part.functions, name) or named(part.properties, name) for part in sources):
         return None
     return f"no header or asset shows that the project's release of Unreal has {name}. Set LOOMLE_ENGINE_ROOT"
 
