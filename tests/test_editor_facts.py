@@ -31,7 +31,9 @@ def test_a_pcg_component_has_the_tail_of_real_ones(demo_session):
 
 
 def test_a_class_that_saves_its_own_data_is_refused(demo_session):
-    assert "only Unreal knows" in refusal(demo_session, "HierarchicalInstancedStaticMeshComponent")
+    creation = 'create {palette: "asset.blueprint", ParentClass: "InstancedStaticMeshComponent"}'
+    demo_session.patch('target {domain: asset, path: "/Game/BP_Fence"}', creation, save=True)
+    assert "only Unreal knows" in refusal(demo_session, "BP_Fence")
 
 
 def test_collision_settings_bring_the_custom_profile(demo_session):

@@ -243,7 +243,7 @@ def test_instanced_objects(edited):
 
 
 def test_a_component_whose_tail_no_file_of_the_release_shows_is_refused(demo_session):
-    lines = component("X", "HierarchicalInstancedStaticMesh")
+    lines = component("X", "StereoLayer")
     Edited(demo_session, DOOR[1]).patch(lines, refused="capability.operation_unavailable")
 
 

@@ -12,7 +12,7 @@ from tests.shared import FULL, needs_shared
 pytestmark = needs_shared
 
 SAMPLE = {"equal": 124, "leftover": 1, "different": 3, "unknown": 1, "not removable": 3, "read-only": 21}
-WHOLE = {"equal": 8954, "different": 310, "unknown": 577, "not removable": 440, "read-only": 933}
+WHOLE = {"equal": 9059, "leftover": 108, "different": 205, "unknown": 469, "not removable": 440, "read-only": 933}
 
 
 @pytest.mark.covers("graph.patch.add", "graph.patch.remove", "graph.patch.connect")
