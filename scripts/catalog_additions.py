@@ -8,7 +8,13 @@ from dataclasses import replace
 
 from loomle_core.package import Release
 from loomle_core.reflection.catalog.facts import SEVERAL, Fact
-from loomle_core.reflection.learned.condensing import LASTING_FLAGS, Observation, completed_type, order_of
+from loomle_core.reflection.learned.condensing import (
+    LASTING_FLAGS,
+    Observation,
+    completed_type,
+    is_weak_evidence,
+    order_of,
+)
 from loomle_core.reflection.model import Definition, EnumEntry, Function, Property, Subobject
 from loomle_core.reflection.types import Type
 
@@ -110,7 +116,7 @@ def _function(fact: Fact) -> Function:
 
 def _with_forms(lines: list[Fact], facts: list[Fact], votes: Votes) -> list[Fact]:
     """A function's lines, each with the releases in which most projects showed its form."""
-    if lines and any(_is_weak(_function(each)) for each in facts):
+    if lines and any(is_weak_evidence(_function(each)) for each in facts):
         return lines
     shown = [
         (votes[_function(fact).name.lower(), release, form_of(_function(fact))] > 1, release, fact)
@@ -136,11 +142,6 @@ def _with_forms(lines: list[Fact], facts: list[Fact], votes: Votes) -> list[Fact
         else:
             lines.append(_as_form_of(lines, replace(fact, seen={release: witness})))
     return lines
-
-
-def _is_weak(function: Function) -> bool:
-    """An operator's pins took the types that were linked, and a handler may have renamed its parameters."""
-    return any(word in function.meta for word in ("PromotableOperator", "NamesFromEvent", "FromOverride"))
 
 
 def _is_plausible(form: Hashable, release: Release, lines: list[Fact]) -> bool:

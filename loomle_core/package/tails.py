@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .level_tails import BuiltData, LevelTail, ModelTail, PolysTail, WorldTail
 from .pins import Pin, UserPin
@@ -73,6 +73,8 @@ class Bytecode:
 @dataclass(slots=True)
 class StructTail:
     """A script struct, or a user-defined one with its `defaults`. Before 4.25 the members are exports in `children`."""
+
+    HAS_INSTANCED_REFERENCE: ClassVar[int] = 4  # among a struct's `flags`; a class and a function have others
 
     super: Ref = None
     children: list[Ref] = field(default_factory=list)

@@ -23,7 +23,6 @@ _EDITED_INLINE = (
     "/Script/MovieScene.MovieSceneTrack",
 )
 _ANIMATION, _ANIMATION_PLAIN_SINCE = "/Script/UMG.WidgetAnimation", (4, 22)
-_HAS_INSTANCED_REFERENCE = 0x4  # among a struct's flags
 _MOST_SAMPLES = 30
 _EDITED_INLINE_SINCE = (5, 4)
 _ARRAYS_UNMARKED = ((4, 20), (4, 21), (4, 22))  # there only the element says that it is instanced
@@ -147,7 +146,8 @@ def _holds_instances(reflection: Reflection, struct: Type) -> bool | None:
     if found and not found.is_native:  # it keeps the flag after the member that caused it is gone
         package = reflection.assets.package(found.path.partition(".")[0])
         export = package and package.child(None, found.name)
-        return bool(export and isinstance(export.tail, StructTail) and export.tail.flags & _HAS_INSTANCED_REFERENCE)
+        tail = export and export.tail
+        return isinstance(tail, StructTail) and bool(tail.flags & tail.HAS_INSTANCED_REFERENCE)
     if (found and (found.complete or found.declared)) or struct.target_name.lower() in BINARY_STRUCTS:
         return False
     if field := _as_compiled(reflection, struct.target, "StructProperty"):

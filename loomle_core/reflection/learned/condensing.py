@@ -17,7 +17,6 @@ from .signatures import as_wildcard
 T = TypeVar("T", bound=Hashable)
 
 LASTING_FLAGS = FUNC.Const | FUNC.Static | FUNC.Event | FUNC.BlueprintEvent
-_WEAK_EVIDENCE = ("PromotableOperator", "NamesFromEvent", "FromOverride")
 
 
 class Observation(NamedTuple):
@@ -88,8 +87,13 @@ def _definition(items: list[Definition], everywhere: list[Definition]) -> Defini
     return replace(everywhere[0], path=path, kind=kind, scoped=scoped, meta=_meta(everywhere))
 
 
+def is_weak_evidence(function: Function) -> bool:
+    """An operator's pins took the types that were linked, and a handler may have renamed its parameters."""
+    return any(key in function.meta for key in ("PromotableOperator", "NamesFromEvent", "FromOverride"))
+
+
 def _strength(function: Function) -> tuple[bool, bool]:
-    return not any(key in function.meta for key in _WEAK_EVIDENCE), function.is_callable
+    return not is_weak_evidence(function), function.is_callable
 
 
 def _outline(function: Function) -> frozenset[tuple[str, Type]]:

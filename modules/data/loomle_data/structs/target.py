@@ -42,7 +42,6 @@ _NOT_IN_NAME = re.compile(r"""[\s"',/.:|&!~@#(){}\[\]=;^%$`\\]""")
 _FLAGS = {"bDontEditOnInstance": reflected.CPF.DisableEditOnInstance, "bEnableSaveGame": reflected.CPF.SaveGame}
 _METADATA = {"bEnableMultiLineText": "MultiLine", "bEnable3dWidget": "MakeEditWidget"}
 _SWITCHES = (*_FLAGS, *_METADATA)
-_HAS_INSTANCED_REFERENCE = 4
 
 
 class OpenStruct(ObjectTarget[Struct]):
@@ -153,7 +152,8 @@ class OpenStruct(ObjectTarget[Struct]):
         """The other flags promise that a value can be zeroed, copied or dropped as plain bytes. They are optional."""
         self.top.align_with_descriptions()
         instancing = reflected.CPF.InstancedReference | reflected.CPF.ContainsInstancedReference
-        self.top.tail.flags = _HAS_INSTANCED_REFERENCE * any(each.flags & instancing for each in self.top.fields)
+        tail = self.top.tail
+        tail.flags = tail.HAS_INSTANCED_REFERENCE * any(each.flags & instancing for each in self.top.fields)
 
     def on_insert(self, patch: PatchRequest[Any], view: Member, old: "objects.Position | None") -> None:
         self._require_compiled()
